@@ -1,0 +1,1 @@
+"""The Django app, and the Django-free pipeline and file handling beneath it."""
