@@ -1,0 +1,1 @@
+"""The REST API: parse the request, call one service or selector, serialise."""

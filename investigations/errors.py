@@ -1,0 +1,16 @@
+"""The refusals that services and selectors raise; pages and the API turn them into 400, 403 and 404."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+
+
+class Invalid(ValueError):
+    """The request cannot be done as asked. The message names the cause and says what to do."""
+
+
+class Forbidden(PermissionDenied):
+    """The member's role or token is too weak."""
+
+
+class NotFound(Http404):
+    """No such thing in this investigation, or the user is not a member of it."""

@@ -1,0 +1,1 @@
+"""Background work: the runner, and one module for each kind of job."""

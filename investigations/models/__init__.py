@@ -1,0 +1,43 @@
+"""What the database holds. Tables, links, measures and scores are files, which these rows point to."""
+
+from investigations.models.accounts import User
+from investigations.models.activity import Activity
+from investigations.models.datasets import Dataset, Reading
+from investigations.models.decisions import (
+    Assignment,
+    Label,
+    LeadSnapshot,
+    Note,
+    OpenLead,
+    RecordsRequest,
+    Status,
+    StatusChange,
+    Verdict,
+)
+from investigations.models.investigations import Investigation, Membership, Role
+from investigations.models.jobs import Job
+from investigations.models.results import LinkGroup, LinkSet, Ranking, Run
+
+__all__ = [
+    "Activity",
+    "Assignment",
+    "Dataset",
+    "Investigation",
+    "Job",
+    "Label",
+    "LeadSnapshot",
+    "LinkGroup",
+    "LinkSet",
+    "Membership",
+    "Note",
+    "OpenLead",
+    "Ranking",
+    "Reading",
+    "RecordsRequest",
+    "Role",
+    "Run",
+    "Status",
+    "StatusChange",
+    "User",
+    "Verdict",
+]

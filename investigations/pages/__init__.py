@@ -1,0 +1,1 @@
+"""Web pages: parse the request, call one service or selector, render."""

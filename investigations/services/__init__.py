@@ -1,0 +1,1 @@
+"""Changes. Each takes a checked membership and writes its activity entry in the same transaction."""
