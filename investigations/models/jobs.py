@@ -3,6 +3,7 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
 from investigations.models.investigations import Authored
 
@@ -24,7 +25,12 @@ class Job(Authored):
     progress = models.FloatField(default=0)
     message = models.TextField(blank=True, help_text="What it is doing, or why it failed.")
     result = models.JSONField(default=dict)
-    attempt = models.PositiveIntegerField(default=0)
+    queue = models.CharField(max_length=10, default="heavy")
+    attempt = models.PositiveIntegerField(default=0, help_text="Only the latest attempt may publish.")
+    losses = models.PositiveIntegerField(default=0, help_text="How many attempts ended without a word.")
+    seen_at = models.DateTimeField(default=timezone.now, help_text="When it was last sent, or its last heartbeat.")
+    parent = models.ForeignKey("self", null=True, blank=True, on_delete=models.CASCADE, related_name="slices")
+    waiting = models.BooleanField(default=False, help_text="Running, but held by no worker until its slices are done.")
     finished_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
