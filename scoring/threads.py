@@ -1,0 +1,32 @@
+"""Spreads array work over the processor's cores, with results that do not depend on how many there are."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK = 16_384  # leads at a time: enough to hide Python's overhead, few enough to stay in the cache
+MAX_THREADS = 8  # the work is bound by memory beyond this
+
+
+def blocks(size: int, step: int = BLOCK) -> list[slice]:
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], report: Callable[[float], None] | None = None
+) -> list[Result]:
+    """Results in order. `report` hears the share done, on the calling thread, and may raise to stop the work."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    results = []
+    try:
+        for result in pool.map(work, items) if len(items) > 1 else map(work, items):
+            results.append(result)
+            if report:
+                report(len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
