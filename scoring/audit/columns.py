@@ -1,0 +1,57 @@
+"""Treats a table's columns as the parts of an input."""
+
+from collections.abc import Callable, Mapping
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from scoring.audit.explanations import draw_masks, local_weights
+from scoring.audit.findings import Kind, Role
+
+# Paired masks hold half as much as their number says, so this is three equations per unknown.
+SAMPLES_PER_COLUMN = 6
+FEWEST_SAMPLES = 48
+
+
+def column_kinds(marks: Mapping[str, Role]) -> list[Kind]:
+    """A kind for each role in use. Irrelevant columns are also judged alone, or idle ones would hide a shortcut."""
+    marked = {role: sorted(name for name in marks if marks[name] == role) for role in get_args(Role)}
+    kinds = [Kind(f"{role.capitalize()} measures", role, frozenset(names)) for role, names in marked.items() if names]
+    if len(marked["irrelevant"]) > 1:
+        kinds += [Kind(name, "irrelevant", frozenset([name])) for name in marked["irrelevant"]]
+    return kinds
+
+
+def typical_row(table: pd.DataFrame) -> pd.DataFrame:
+    """One row of each number's median and each category's commonest value; blank where most rows are."""
+
+    def typical_position(column: pd.Series) -> int:
+        if pd.api.types.is_numeric_dtype(column) and column.notna().mean() > 0.5:
+            return int(np.argsort(column.to_numpy(dtype=float, na_value=np.nan))[column.count() // 2])
+        codes, _ = pd.factorize(column, use_na_sentinel=False)
+        return int(np.argmax(codes == np.bincount(codes).argmax()))
+
+    return pd.DataFrame({name: table[name].array[[typical_position(table[name])]] for name in table})
+
+
+def explain_rows(
+    predict: Callable[[pd.DataFrame], ArrayLike], rows: pd.DataFrame, typical: pd.DataFrame, seed: int = 0
+) -> pd.DataFrame:
+    """LIME for many rows in one call of `predict`. To hide a column is to give it the typical row's value."""
+    masks = draw_masks(rows.shape[1], max(SAMPLES_PER_COLUMN * rows.shape[1], FEWEST_SAMPLES), seed)
+    pool = pd.concat([rows, typical], ignore_index=True)
+    own = np.arange(len(rows))
+    masked = pd.DataFrame(
+        {
+            name: pool[name].array.take(np.where(shown[:, None], own, len(rows)).ravel())
+            for name, shown in zip(rows, masks.T, strict=True)
+        }
+    )
+    outputs = np.asarray(predict(masked), dtype=float).reshape(len(masks), len(rows))
+    weights = local_weights(masks, outputs).T
+    # Hiding a value that is already typical changes nothing, so any weight on it is sampling noise.
+    codes = np.column_stack([pd.factorize(pool[name])[0] for name in rows])
+    weights[codes[:-1] == codes[-1]] = 0
+    return pd.DataFrame(weights, index=rows.index, columns=rows.columns)
