@@ -3,6 +3,9 @@
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
+from investigations.pipeline.schema import RecipeError
+from scoring.errors import ScoringError
+
 
 class Invalid(ValueError):
     """The request cannot be done as asked. The message names the cause and says what to do."""
@@ -14,3 +17,7 @@ class Forbidden(PermissionDenied):
 
 class NotFound(Http404):
     """No such thing in this investigation, or the user is not a member of it."""
+
+
+# Errors whose text is written for users, and may be shown as it is.
+EXPLAINED = (Invalid, RecipeError, ScoringError)

@@ -1,5 +1,18 @@
-"""Addresses."""
+"""The API's addresses."""
 
-from django.urls import URLPattern
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-urlpatterns: list[URLPattern] = []
+from investigations.api import (
+    jobs,
+)
+
+in_an_investigation = [
+    *jobs.routes,
+]
+
+urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api.html"), name="api-docs"),
+    path("investigations/<uuid:investigation_id>/", include(in_an_investigation)),
+]
