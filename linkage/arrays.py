@@ -1,0 +1,62 @@
+"""Whole-array steps on sets of pairs: the best of each group, joins, and connected components."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    """One number for each pair of row numbers, which sorts by the first and then the second."""
+    return first.astype(np.int64) << 32 | second
+
+
+def run_starts(ordered: Array) -> Array:
+    """True where a sorted array takes a new value."""
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts
+
+
+def best_of_each(keys: Array, scores: Array) -> Array:
+    """For each distinct key in order, the position of its highest score; the earliest wins a tie."""
+    order = np.argsort(keys, kind="stable")
+    starts = run_starts(keys[order])
+    run, ordered = np.cumsum(starts) - 1, scores[order]
+    top = np.flatnonzero(ordered == np.maximum.reduceat(ordered, np.flatnonzero(starts))[run])
+    return order[top[run_starts(run[top])]]
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """`arange(start, start + size)` for each start and size, end to end."""
+    return np.asarray(np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum()))
+
+
+def join(wanted: Array, labels: Array) -> tuple[Array, Array]:
+    """Every pair of positions (i, j) with `wanted[i] == labels[j]`, for small non-negative labels."""
+    counts = np.bincount(labels, minlength=wanted.max(initial=0) + 1)
+    sizes = counts[wanted]
+    members = ranges((np.cumsum(counts) - counts)[wanted], sizes)
+    return np.repeat(np.arange(len(wanted)), sizes), np.argsort(labels, kind="stable")[members]
+
+
+def find(ordered: Array, wanted: Array) -> Array:
+    """The position of each wanted value in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    positions = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[positions] == wanted, positions, -1)
+
+
+def components(nodes: int, first: Array, second: Array) -> Array:
+    """The lowest node that each node is connected to by the edges from `first` to `second`."""
+    root = np.arange(nodes)
+    while len(first):
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(higher := root[root], root):
+            root = higher
+        apart = root[first] != root[second]
+        first, second = root[first[apart]], root[second[apart]]
+    return root

@@ -1,0 +1,188 @@
+"""The result of linking: scored pairs, the evidence for each in words, and their files."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from linkage.levels import MEANINGS, Level, Route
+from linkage.spec import Field, LinkError, LinkSpec
+
+FORMAT = 1
+ROW_GROUP = 8192  # Small enough that one lead's evidence is read in a few milliseconds.
+MANY_SHARE = 5  # From this many records on, a reporter is told how common the value is.
+NOTABLE_WEIGHT = 1.0  # A smaller shift in the log-odds is not worth a sentence.
+AGREES = np.array([MEANINGS[level].agrees for level in Level])
+ROUTES = {
+    Route.REPEAT: "Matched through another row of the same party",
+    Route.RECORD: "Matched through another record of the same party",
+    Route.VERDICT: "Decided by a person",
+}
+
+
+@dataclass(frozen=True)
+class FieldEvidence:
+    field: str
+    weight: float
+    agrees: bool
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`prior`, the fields' weights and `context.weight` add up to the log-odds of `probability`.
+
+    `context` is what the other rows say: rivals for the record, look-alikes, a second hop or a verdict.
+    """
+
+    probability: float
+    prior: float
+    fields: tuple[FieldEvidence, ...]
+    context: FieldEvidence
+    sentence: str
+
+
+class Links:
+    """Pairs in order of left row, then right row. Loaded links read only the parts of their file that are asked for."""
+
+    def __init__(self, pairs: pa.Table | Path, spec: LinkSpec, prior: float, left_rows: int, right_rows: int) -> None:
+        self._source = pairs
+        self.spec = spec
+        self.prior = prior
+        self.left_rows = left_rows
+        self.right_rows = right_rows
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / "links.json").read_text(encoding="utf-8"))
+        if stored["format"] != FORMAT:
+            raise LinkError(f"These links are in format {stored['format']}, not {FORMAT}. Find matches again.")
+        return cls(folder / "pairs.parquet", LinkSpec.from_json(stored["spec"]), stored["prior"], *stored["rows"])
+
+    def save(self, folder: Path) -> None:
+        import pyarrow.parquet as pq
+
+        folder.mkdir(parents=True, exist_ok=True)
+        pq.write_table(self.pairs, folder / "pairs.parquet", row_group_size=ROW_GROUP)
+        rows = [self.left_rows, self.right_rows]
+        stored = {"format": FORMAT, "spec": asdict(self.spec), "prior": self.prior, "rows": rows}
+        (folder / "links.json").write_text(json.dumps(stored), encoding="utf-8")
+
+    @cached_property
+    def pairs(self) -> pa.Table:
+        """left, right, probability, route and context; then level_N, weight_N and shared_N for field N."""
+        return self._file().read() if isinstance(self._source, Path) else self._source
+
+    def column(self, name: str) -> NDArray[Any]:
+        table = self._file().read([name]) if isinstance(self._source, Path) else self._source
+        return np.from_dlpack(table[name].combine_chunks())
+
+    def agrees(self, field: int) -> NDArray[np.bool_]:
+        return np.asarray(AGREES[self.column(f"level_{field}")])
+
+    def evidence(self, positions: Sequence[int] | NDArray[np.integer]) -> list[Evidence]:
+        return [self._explain(pair) for pair in self._take(np.asarray(positions, np.int64)).to_pylist()]
+
+    def sentences(self, positions: Sequence[int] | NDArray[np.integer]) -> pa.Array:
+        """Each pair's `Evidence.sentence`, for exports: every distinct sentence is built once."""
+        pairs = self._take(np.asarray(positions, np.int64))
+        fields = range(len(self.spec.fields))
+        names = ["route", *(f"{part}_{field}" for field in fields for part in ("level", "shared"))]
+        kinds = np.zeros(len(pairs), np.int64)
+        for name in names:
+            values = np.from_dlpack(pairs[name].combine_chunks())
+            kinds = kinds * 1_000_003 + (np.where(values < MANY_SHARE, 0, values) if "shared" in name else values)
+        _, first, inverse = np.unique(kinds, return_index=True, return_inverse=True)
+        distinct = [self._sentence(pair) for pair in pairs.select(names).take(first).to_pylist()]
+        return pa.array(distinct, pa.string()).take(inverse)
+
+    def counts(self, cut_off: float | None = None) -> dict[str, int]:
+        """How many links there are, and how many rows of each table have one."""
+        kept = self._kept(cut_off)
+        left, right = (int(np.count_nonzero(np.bincount(self.column(side)[kept]))) for side in ("left", "right"))
+        return {"links": int(kept.sum()), "matched": left, "unmatched": self.left_rows - left, "records": right}
+
+    def unmatched(self, cut_off: float | None = None) -> NDArray[np.intp]:
+        """The left rows with no link."""
+        return np.flatnonzero(np.bincount(self.column("left")[self._kept(cut_off)], minlength=self.left_rows) == 0)
+
+    def histogram(self, bins: int = 20) -> list[int]:
+        """The number of pairs in each of `bins` equal steps of probability from 0 to 1."""
+        return [int(count) for count in np.histogram(self.column("probability"), bins, (0, 1))[0]]
+
+    def samples(self, count: int = 5, cut_off: float | None = None) -> tuple[list[int], list[int]]:
+        """Positions of the pairs just above and just below the cut-off, nearest first, no two equally likely."""
+        values, positions = np.unique(self.column("probability"), return_index=True)
+        split = int(np.searchsorted(values, self.spec.min_probability if cut_off is None else cut_off))
+        return positions[split:][:count].tolist(), positions[:split][::-1][:count].tolist()
+
+    def _kept(self, cut_off: float | None) -> NDArray[np.bool_]:
+        return self.column("probability") >= (self.spec.min_probability if cut_off is None else cut_off)
+
+    def _file(self) -> Any:
+        import pyarrow.parquet as pq
+
+        return pq.ParquetFile(self._source)
+
+    def _take(self, positions: NDArray[np.int64]) -> pa.Table:
+        if not isinstance(self._source, Path):
+            return self._source.take(positions)
+        groups, inverse = np.unique(positions // ROW_GROUP, return_inverse=True)
+        return self._file().read_row_groups(groups.tolist()).take(inverse * ROW_GROUP + positions % ROW_GROUP)
+
+    def _explain(self, pair: Mapping[str, Any]) -> Evidence:
+        fields = []
+        for index, field in enumerate(self.spec.fields):
+            level, shared = Level(pair[f"level_{index}"]), pair[f"shared_{index}"]
+            sentence = _capitalise(_phrase(field, level)) + _commonness(level, shared, "; {:,} records share it")
+            fields.append(FieldEvidence(field.label, pair[f"weight_{index}"], MEANINGS[level].agrees, sentence))
+        weight = pair["context"]
+        sentence = "Other rows change little"
+        if pair["route"] != Route.DIRECT:
+            sentence = ROUTES[pair["route"]]
+        elif math.fabs(weight) >= NOTABLE_WEIGHT:
+            sentence = "No other row fits as well" if weight > 0 else "Other parties in these files can look this alike"
+        context = FieldEvidence("Other rows", weight, weight > 0, sentence)
+        return Evidence(pair["probability"], self.prior, tuple(fields), context, self._sentence(pair))
+
+    def _sentence(self, pair: Mapping[str, Any]) -> str:
+        found = [
+            (field, Level(pair[f"level_{index}"]), pair[f"shared_{index}"])
+            for index, field in enumerate(self.spec.fields)
+            if pair[f"level_{index}"] not in (Level.BLANK, Level.ADDRESS_REPEATED)
+        ]
+        agreeing = [(level, shared) for _, level, shared in found if MEANINGS[level].agrees]
+        only_name = len(agreeing) == 1 and any(
+            field.kind == "name" and level in (Level.PERSON_SAME, Level.WORDS_SAME) for field, level, _ in found
+        )
+        if only_name:
+            sentence = "Name only" + _commonness(*agreeing[0], "; {:,} records share it")
+        else:
+            several = sum(field.kind == "address" for field in self.spec.fields) > 1
+            sentence = ", ".join(
+                _phrase(field, level)
+                + (f" in {field.left[0]}" if several and field.kind == "address" else "")
+                + (_commonness(level, shared, " (shared by {:,} records)") if field.kind == "address" else "")
+                for field, level, shared in found
+            )
+        parts = [_capitalise(sentence), ROUTES.get(pair["route"], "")]
+        return ". ".join(part for part in parts if part)
+
+
+def _phrase(field: Field, level: Level) -> str:
+    return MEANINGS[level].phrase.format(noun=field.label if field.kind in ("identifier", "text") else field.kind)
+
+
+def _commonness(level: Level, shared: int, template: str) -> str:
+    return template.format(shared) if MEANINGS[level].agrees and shared >= MANY_SHARE else ""
+
+
+def _capitalise(text: str) -> str:
+    return text[:1].upper() + text[1:]
