@@ -1,19 +1,24 @@
-"""Starting Django for a command."""
+"""What commands do first: start Django, take the data folder, set chores going."""
 
+import logging
 import os
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError, close_old_connections, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 # Any number that nothing else in the database uses as an advisory lock.
 MIGRATION_LOCK = 0x4C454144
+
+logger = logging.getLogger(__name__)
 
 
 def load_django() -> None:
@@ -33,6 +38,34 @@ def start_django() -> None:
             _migrate()
     except OperationalError as error:
         raise click.ClickException(f"The database cannot be used: {str(error).strip()}") from error
+
+
+@contextmanager
+def holding_data_folder() -> Iterator[None]:
+    """Only one server, or one restore, may use a data folder at a time."""
+    try:
+        held = FileLock(settings.DATA_FOLDER / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise click.ClickException(
+            f"Leadline is already running on {settings.DATA_FOLDER}. Stop it, or set LEADLINE_DATA to another folder."
+        ) from None
+    with held:
+        yield
+
+
+def repeat(chore: Callable[[], None], seconds: float) -> None:
+    """Do a chore now and then, for as long as the process lives, whatever happened the last time."""
+
+    def loop() -> None:
+        while True:
+            time.sleep(seconds)
+            try:
+                close_old_connections()
+                chore()
+            except Exception as error:
+                logger.warning("The %s did not finish (%s).", chore.__name__, type(error).__name__)
+
+    threading.Thread(target=loop, name=chore.__name__, daemon=True).start()
 
 
 def _migrate() -> None:

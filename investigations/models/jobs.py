@@ -29,6 +29,8 @@ class Job(Authored):
     attempt = models.PositiveIntegerField(default=0, help_text="Only the latest attempt may publish.")
     losses = models.PositiveIntegerField(default=0, help_text="How many attempts ended without a word.")
     seen_at = models.DateTimeField(default=timezone.now, help_text="When it was last sent, or its last heartbeat.")
+    worker = models.CharField(max_length=255, blank=True)
+    steps = models.JSONField(default=dict, help_text="What earlier attempts finished, for the next to skip.")
     parent = models.ForeignKey("self", null=True, blank=True, on_delete=models.CASCADE, related_name="slices")
     waiting = models.BooleanField(default=False, help_text="Running, but held by no worker until its slices are done.")
     finished_at = models.DateTimeField(null=True, blank=True)

@@ -43,6 +43,16 @@ STORAGES: dict[str, dict[str, Any]] = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if env.str("LEADLINE_S3_BUCKET", ""):
+    # boto3 reads the keys and the region from its usual variables.
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": env.str("LEADLINE_S3_BUCKET"),
+            "endpoint_url": env.str("LEADLINE_S3_ENDPOINT", "") or None,
+            "max_memory_size": 2**24,
+        },
+    }
 
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_TEMP_DIR = str(SCRATCH_FOLDER)

@@ -1,0 +1,177 @@
+"""Folders that never change, kept in Django's storage (a folder or a bucket), each with a manifest of checksums."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+from filelock import FileLock, Timeout
+
+MANIFEST = ".manifest.json"
+FORMAT = 1
+# A scratch folder is made a moment before it is locked.
+SCRATCH_GRACE_SECONDS = 5
+
+
+class DamagedFolder(OSError):
+    """A stored folder is missing or differs from its manifest."""
+
+
+def new_folder(investigation_id: UUID | str, what: str) -> str:
+    """The name holds the time, so that a folder that is still on its way into the database is not taken for lost."""
+    return f"{investigation_id}/{what}-{int(time.time())}-{secrets.token_hex(6)}"
+
+
+def age_in_seconds(folder: str) -> float:
+    return time.time() - int(folder.rsplit("-", 2)[1])
+
+
+def store(local: Path, folder: str) -> None:
+    """Move a finished tree in. When this returns it would outlive a power cut, so the database may point to it."""
+    paths = [path for path in sorted(local.rglob("*")) if path.is_file() and path != local / MANIFEST]
+    checksums = {path.relative_to(local).as_posix(): _checksum(path) for path in paths}
+    (local / MANIFEST).write_text(json.dumps({"format": FORMAT, "sha256": checksums}))
+    if _is_on_disk():
+        target = _on_disk(folder)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(local, target)
+        for path in [*target.rglob("*"), target, target.parent, target.parent.parent]:
+            _flush(path)
+        return
+    for name in [*checksums, MANIFEST]:
+        with (local / name).open("rb") as content:
+            default_storage.save(f"{folder}/{name}", File(content))
+    _cache(local, folder)
+
+
+def local(folder: str) -> Path:
+    """The folder on this machine's disk, to read only."""
+    path = _on_disk(folder)
+    if not _is_on_disk() and not path.exists():
+        with scratch() as download:
+            copy_out(folder, download)
+            _cache(download, folder)
+    return path
+
+
+def copy_out(folder: str, target: Path) -> None:
+    """Copy a folder from the store itself, past any cache, and check the copy."""
+    try:
+        with default_storage.open(f"{folder}/{MANIFEST}") as stored:
+            names = [*json.load(stored)["sha256"], MANIFEST]
+        for name in names:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            with default_storage.open(f"{folder}/{name}") as stored, (target / name).open("wb") as copy:
+                shutil.copyfileobj(stored, copy)
+    except (FileNotFoundError, json.JSONDecodeError) as error:
+        raise DamagedFolder(f"{folder} is missing from the file store, in whole or in part.") from error
+    check_copy(target, folder)
+
+
+def check(folder: str) -> None:
+    if _is_on_disk():
+        check_copy(_on_disk(folder), folder)
+    else:
+        with scratch() as download:
+            copy_out(folder, download)
+
+
+def check_copy(path: Path, folder: str) -> None:
+    try:
+        for name, checksum in json.loads((path / MANIFEST).read_text())["sha256"].items():
+            if _checksum(path / name) != checksum:
+                raise DamagedFolder(f"{folder}/{name} has changed since it was stored.")
+    except (FileNotFoundError, json.JSONDecodeError) as error:
+        raise DamagedFolder(f"{folder} is missing from the file store, in whole or in part.") from error
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """An empty private folder. Its lock ends with its process, which tells `clear_scratch` what a crash left."""
+    holder = Path(tempfile.mkdtemp(dir=settings.SCRATCH_FOLDER))
+    try:
+        with FileLock(holder / "lock"):
+            (holder / "work").mkdir()
+            yield holder / "work"
+    finally:
+        shutil.rmtree(holder, ignore_errors=True)
+
+
+def clear_scratch() -> None:
+    for lock in settings.SCRATCH_FOLDER.glob("*/lock"):
+        with suppress(Timeout, FileNotFoundError):
+            if time.time() - lock.parent.stat().st_mtime > SCRATCH_GRACE_SECONDS:
+                with FileLock(lock, blocking=False):
+                    shutil.rmtree(lock.parent, ignore_errors=True)
+
+
+def delete(folder: str) -> None:
+    if not folder:  # A row whose folder was never set must not name the whole store.
+        return
+    if not _is_on_disk():
+        cast(Any, default_storage).bucket.objects.filter(Prefix=f"{folder}/").delete()
+    forget(folder)
+
+
+def delete_investigation(investigation_id: UUID | str) -> None:
+    delete(str(UUID(str(investigation_id))))
+
+
+def forget(folder: str) -> None:
+    """Remove this machine's copy, which without a bucket is the only one."""
+    shutil.rmtree(_on_disk(folder), ignore_errors=True)
+
+
+def stored_folders() -> list[str]:
+    if _is_on_disk():
+        return local_folders()
+    owners = default_storage.listdir("")[0]
+    return [f"{owner}/{name}" for owner in owners for name in default_storage.listdir(owner)[0]]
+
+
+def local_folders() -> list[str]:
+    return [f"{path.parent.name}/{path.name}" for path in _on_disk("").glob("*/*")]
+
+
+def _is_on_disk() -> bool:
+    return isinstance(default_storage, FileSystemStorage)
+
+
+def _on_disk(folder: str) -> Path:
+    return Path(default_storage.path(folder)) if _is_on_disk() else Path(settings.DATA_FOLDER, "cache", folder)
+
+
+def _cache(path: Path, folder: str) -> None:
+    target = _on_disk(folder)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    for written in path.rglob("*"):
+        _flush(written)
+    try:
+        path.rename(target)
+    except OSError:
+        if not target.exists():  # Otherwise another process fetched the same folder first.
+            raise
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

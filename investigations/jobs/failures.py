@@ -1,0 +1,39 @@
+"""Turning whatever stopped a job into a reason that its author can act on."""
+
+import errno
+import logging
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+
+from investigations.files import DamagedFolder
+from investigations.models import Job
+
+OUR_PACKAGES = ("investigations", "linkage", "scoring")
+DISK_FULL = "The server's disk is full. Nothing was lost. Free some space, then start this again."
+
+logger = logging.getLogger(__name__)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return True
+    # DuckDB, SQLite and PostgreSQL give no error number.
+    if any(words in str(error) for words in ("No space left on device", "File too large", "disk is full")):
+        return True
+    return error.__cause__ is not None and is_disk_full(error.__cause__)
+
+
+def reason(job: Job, error: Exception) -> str:
+    """Our own refusals are written for users. Any other text may quote a cell, and is neither shown nor logged."""
+    if is_disk_full(error):
+        return DISK_FULL
+    ours = type(error).__module__.partition(".")[0] in OUR_PACKAGES
+    if ours and isinstance(error, ValueError | PermissionDenied | Http404):
+        return str(error)
+    logger.error("Job %s failed.", job, exc_info=error)
+    if isinstance(error, MemoryError):
+        return "The server ran out of memory. Nothing was lost. Try smaller files, or give the worker more memory."
+    if isinstance(error, DamagedFolder | FileNotFoundError):
+        return "A stored file is missing or damaged. Ask whoever runs this site to run `leadline doctor`."
+    return f"This stopped on an unexpected error. Nothing was lost. The server's log has more, under {job.pk}."

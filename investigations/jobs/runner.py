@@ -1,0 +1,169 @@
+"""Running one job: claim its row, do the work under a heartbeat, and publish only if the claim still holds."""
+
+import importlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import ModuleType
+from typing import Any
+from uuid import UUID
+
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db.models import Avg, F
+from django.utils import timezone
+
+from investigations import files
+from investigations.jobs import failures, sweeper
+from investigations.jobs.attempt import Attempt, Split, Superseded
+from investigations.models import Job
+from investigations.services import broker, jobs
+
+# Also how soon a progress bar moves, and how soon a cancelled job notices.
+HEARTBEAT_SECONDS = 0.4
+
+logger = logging.getLogger(__name__)
+
+
+def definition(kind: str) -> ModuleType:
+    """A kind of job is a module here with TITLE, `work` and perhaps EXCLUSIVE."""
+    return importlib.import_module(f"investigations.jobs.{kind}")
+
+
+def title(job: Job) -> str:
+    return str(definition(job.kind).TITLE)
+
+
+def execute(job_id: UUID | str, worker: str = "") -> bool:
+    """Make one attempt. False if there was nothing to do: a repeated message, or a job that must wait its turn."""
+    job = _claim(job_id, worker)
+    if job is None:
+        return False
+    attempt = Attempt(job)
+    try:
+        with _heartbeat(attempt):
+            _publish(attempt, definition(job.kind).work(attempt))
+        return True
+    except Split as split:
+        _share_out(attempt, split)
+    except Superseded:
+        pass
+    except Exception as error:
+        if isinstance(error, OperationalError | InterfaceError) and not failures.is_disk_full(error):
+            # Even the commit may have gone through, so touch nothing: the sweeper will see what became of the job.
+            logger.warning("Job %s lost the database, and will be tried again.", job, exc_info=error)
+            return True
+        with _holding(attempt) as current:
+            if current:
+                jobs.end(job, Job.State.FAILED, failures.reason(job, error))
+    if not Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.DONE).exists():
+        for folder in attempt.folders:
+            files.delete(folder)
+    return True
+
+
+def run_now(job: Job) -> Job:
+    """Run a job and its slices in this process, and return it as it ended. If a worker took it first, wait."""
+    while True:
+        ready = [*job.slices.filter(state=Job.State.QUEUED).values_list("pk", flat=True), job.pk]
+        worked = [execute(job_id) for job_id in ready]
+        job.refresh_from_db()
+        if job.state != Job.State.RUNNING:
+            return job
+        if not any(worked):
+            time.sleep(HEARTBEAT_SECONDS)
+            sweeper.sweep()
+
+
+@transaction.atomic
+def _claim(job_id: UUID | str, worker: str) -> Job | None:
+    job = Job.objects.filter(pk=job_id).first()
+    if job is None or not job.is_unfinished:
+        return None
+    sweeper.lock(job)
+    claimed = sweeper.ready_jobs().filter(pk=job.pk)
+    if _must_wait(job) or not claimed.update(
+        state=Job.State.RUNNING, waiting=False, attempt=F("attempt") + 1, worker=worker, seen_at=timezone.now()
+    ):
+        return None
+    return Job.objects.select_related("author").get(pk=job.pk)
+
+
+def _must_wait(job: Job) -> bool:
+    others = Job.objects.filter(investigation_id=job.investigation_id, state=Job.State.RUNNING).exclude(pk=job.pk)
+    kinds = list(others.values_list("kind", flat=True))
+    return any(_is_exclusive(kind) for kind in kinds) and _is_exclusive(job.kind)
+
+
+def _is_exclusive(kind: str) -> bool:
+    return bool(getattr(definition(kind), "EXCLUSIVE", False))
+
+
+@contextmanager
+def _holding(attempt: Attempt) -> Iterator[bool]:
+    """A transaction in which nobody else can cancel or take the job, and whether the attempt is still current."""
+    with transaction.atomic():
+        sweeper.lock(attempt.job)
+        yield attempt.row.exists()
+
+
+def _publish(attempt: Attempt, publish: Callable[[], dict[str, Any]]) -> None:
+    job = attempt.job
+    with _holding(attempt) as current:
+        if not current:
+            raise Superseded
+        result = publish()
+        attempt.row.update(
+            state=Job.State.DONE, progress=1, message="", result=result, steps={}, finished_at=timezone.now()
+        )
+        if job.parent_id:
+            broker.send(sweeper.ready_jobs().filter(pk=job.parent_id))
+        else:
+            jobs.send_next(job)
+
+
+def _share_out(attempt: Attempt, split: Split) -> None:
+    job = attempt.job
+    with _holding(attempt) as current:
+        if current:
+            attempt.row.update(waiting=True, worker="", progress=attempt.report[0], message=attempt.report[1])
+            for arguments in split.slices:
+                job.slices.create(
+                    investigation_id=job.investigation_id, author=job.author, kind=split.kind, arguments=arguments
+                )
+            broker.send(job.slices.filter(state=Job.State.QUEUED))
+
+
+@contextmanager
+def _heartbeat(attempt: Attempt) -> Iterator[None]:
+    if connection.in_atomic_block:  # No other connection could see the row, to cancel it or to take it for lost.
+        yield
+        return
+    over = threading.Event()
+
+    def beat() -> None:
+        while not over.wait(HEARTBEAT_SECONDS):
+            try:
+                _report(attempt)
+            except Error:
+                connection.close()
+        with suppress(Error):
+            connection.close()
+
+    threading.Thread(target=beat, name="heartbeat", daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
+
+
+def _report(attempt: Attempt) -> None:
+    share, phrase = attempt.report
+    if not attempt.row.update(progress=share, message=phrase, seen_at=timezone.now()):
+        attempt.superseded.set()
+    elif stretch := attempt.job.parent_id and attempt.arguments.get("stretch"):
+        siblings = Job.objects.filter(parent_id=attempt.job.parent_id, arguments__stretch=stretch)
+        done = siblings.aggregate(share=Avg("progress", default=0.0))["share"]
+        whole = Job.objects.filter(pk=attempt.job.parent_id, waiting=True)
+        whole.update(progress=stretch[0] + done * (stretch[1] - stretch[0]))

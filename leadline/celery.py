@@ -1,0 +1,31 @@
+"""The Celery app. Its one task runs the job that a message names."""
+
+import logging
+from typing import Any
+
+from django.db import close_old_connections
+from kombu.transport.sqlalchemy import Transport
+
+from leadline.startup import load_django
+
+load_django()
+
+from investigations.jobs import runner  # noqa: E402
+from investigations.services import broker  # noqa: E402
+
+# The embedded broker is polled. The default, a second, would be most of a retrain.
+Transport.polling_interval = 0.05
+
+app = broker.celery_app()
+logger = logging.getLogger(__name__)
+
+
+def run_job(task: Any, job_id: str) -> None:
+    close_old_connections()
+    try:
+        runner.execute(job_id, task.request.hostname)
+    except Exception:  # Celery would log the exception's text, which may quote a cell.
+        logger.exception("Job %s could not be begun or ended. It will be sent again.", job_id)
+
+
+app.task(run_job, name=broker.TASK, bind=True)

@@ -1,0 +1,56 @@
+"""One worker process: a Celery worker that takes a job at a time and gives it back when asked to stop."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from celery import signals
+from django.db import Error
+
+from investigations.jobs import sweeper
+from leadline.celery import app
+
+# People waiting for a page or a retrain come before a long job.
+HEAVY_NICENESS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
+    def leave() -> None:
+        try:
+            sweeper.release(name)
+        except Error:
+            logger.warning("The database did not take this worker's job back. It will be sent again.")
+        os._exit(0)
+
+    def leave_with_supervisor() -> None:
+        sys.stdin.read()  # Ends when the supervisor does, however it dies.
+        leave()
+
+    def on_ready(**_: Any) -> None:
+        # Celery's own handlers would finish the job first, which may take many minutes.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: threading.Thread(target=leave).start())
+
+    if supervised:
+        threading.Thread(target=leave_with_supervisor, daemon=True).start()
+    if "heavy" in queues:
+        os.nice(HEAVY_NICENESS)
+    sweeper.recover(name)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Django's logging in place.
+    signals.worker_ready.connect(on_ready, weak=False)
+    app.Worker(
+        hostname=name,
+        queues=list(queues),
+        pool_cls="solo",
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()

@@ -1,0 +1,129 @@
+"""A real installation: `leadline serve` and its workers, on a data folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import urllib.error
+import urllib.request
+import uuid
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import psycopg2
+
+from tests.harness.processes import free_port, kill, spawn, wait_for
+
+LEADLINE = [sys.executable, "-m", "leadline"]
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+PASSWORD = "a long phrase for tests"
+
+
+@dataclass
+class Reply:
+    status: int
+    body: bytes
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Site:
+    def __init__(self, folder, **variables):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.data = folder / "data"
+        self.log = folder / "site.log"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if name != "DATABASE_URL"},
+            "LEADLINE_DATA": str(self.data),
+            "LEADLINE_WARM_UP": "0",
+            "LEADLINE_LOG_DETAILS": "1",
+            **variables,
+        }
+        self.processes = []
+        self.server = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for process in self.processes:
+            kill(process)
+
+    def spawn(self, *arguments, **options):
+        """Leave a `leadline` command running."""
+        self.processes.append(spawn([*LEADLINE, *arguments], self.log, env=self.environment, **options))
+        return self.processes[-1]
+
+    def start(self, *arguments, **options):
+        self.server = self.spawn("serve", f"--port={self.port}", *arguments, **options)
+        wait_for(lambda: self.server.poll() is not None or self.request("/healthz").status == 200, "the server")
+        assert self.server.poll() is None, self.log.read_text()
+        return self
+
+    def call(self, *arguments):
+        return subprocess.run([*LEADLINE, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+
+    def run(self, *arguments):
+        """The last word that a successful `leadline` command prints."""
+        done = self.call(*arguments)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return (done.stdout.split() or [""])[-1]
+
+    def python(self, code):
+        """What some code prints, run with Django started on this site's database."""
+        code = f"from leadline.startup import start_django; start_django()\n{textwrap.dedent(code)}"
+        done = subprocess.run([sys.executable, "-c", code], env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def session(self, email):
+        """A signed-in session's key. The account is made if need be, and its password becomes PASSWORD."""
+        return self.python(f"""
+            from django.test import Client
+            from investigations.models import User
+            user = User.objects.filter(email={email!r}).first() or User.objects.create_user({email!r})
+            if not user.has_usable_password():
+                user.set_password({PASSWORD!r})
+                user.save()
+            client = Client()
+            client.force_login(user)
+            print(client.cookies["sessionid"].value)
+        """)
+
+    def sign_in(self, page, email):
+        page.context.add_cookies([{"name": "sessionid", "value": self.session(email), "url": self.url}])
+
+    def request(self, path, token="", method="GET", body=None, headers=None):
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        request = urllib.request.Request(self.url + path, data, headers, method=method)
+        try:
+            with OPENER.open(request, timeout=120) as reply:
+                return Reply(reply.status, reply.read())
+        except urllib.error.HTTPError as error:
+            with error:
+                return Reply(error.code, error.read())
+
+
+@contextmanager
+def new_database(server_url):
+    """The address of an empty database on that PostgreSQL server."""
+    name = f"leadline_{uuid.uuid4().hex}"
+
+    def execute(statement):
+        with closing(psycopg2.connect(server_url)) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(statement)
+
+    execute(f"CREATE DATABASE {name}")
+    try:
+        yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
+    finally:
+        execute(f"DROP DATABASE {name} WITH (FORCE)")
