@@ -5,10 +5,12 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from investigations.api import (
     jobs,
+    people,
 )
 
 in_an_investigation = [
     *jobs.routes,
+    *people.routes,
 ]
 
 urlpatterns = [

@@ -15,14 +15,17 @@ from investigations.models.decisions import (
     Verdict,
 )
 from investigations.models.investigations import Investigation, Membership, Role
+from investigations.models.invitations import Invitation
 from investigations.models.jobs import Job
 from investigations.models.results import LinkGroup, LinkSet, Ranking, Run
+from investigations.models.tokens import Token
 
 __all__ = [
     "Activity",
     "Assignment",
     "Dataset",
     "Investigation",
+    "Invitation",
     "Job",
     "Label",
     "LeadSnapshot",
@@ -38,6 +41,7 @@ __all__ = [
     "Run",
     "Status",
     "StatusChange",
+    "Token",
     "User",
     "Verdict",
 ]

@@ -18,6 +18,9 @@ class User(AbstractBaseUser):
 
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=100, blank=True)
+    address_proven = models.BooleanField(
+        default=False, help_text="An invitation proves nothing: the editor who made it could have opened it."
+    )
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
