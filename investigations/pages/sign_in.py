@@ -75,7 +75,7 @@ site_routes = [
     path("account/password/forgotten/", forgotten_password, name="account_reset_password"),
     path("account/password/mailed/", views.password_reset_done, name="account_reset_password_done"),
     re_path(
-        r"^account/password/new/(?P<uidb36>[0-9a-z]+)-(?P<key>[-\w]+)/$",
+        r"^account/password/new/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>[-\w]+)/$",
         views.password_reset_from_key,
         name="account_reset_password_from_key",
     ),
