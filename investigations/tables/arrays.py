@@ -1,0 +1,106 @@
+"""Moves data between NumPy and Arrow without importing pandas.
+
+`pa.array`, `pa.scalar` and `to_numpy` all import pandas, which takes longer than reading a large CSV file.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each thread holds a column's worth of scratch memory, so more than this costs more than it gains.
+MAX_THREADS = 4
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    """An array of numbers or booleans as Arrow."""
+    if values.dtype == np.bool_:
+        bits = pa.py_buffer(np.packbits(values, bitorder="little"))
+        return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def to_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
+    """Arrow booleans as NumPy's, with null as False."""
+    if flags.null_count:
+        flags = pc.and_kleene(flags, pc.is_valid(flags))
+    parts = [
+        np.unpackbits(np.frombuffer(chunk.buffers()[1], np.uint8), count=chunk.offset + len(chunk), bitorder="little")[
+            chunk.offset :
+        ]
+        for chunk in chunks_of(flags)
+    ]
+    return np.concatenate([np.empty(0, np.uint8), *parts]).view(np.bool_)
+
+
+def to_strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
+def chunks_of(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    return [chunk for chunk in (column.chunks if isinstance(column, pa.ChunkedArray) else [column]) if len(chunk)]
+
+
+def text_bytes(chunk: pa.Array) -> bytes:
+    """The cells of a string array end to end, for a search that is far faster than one per cell."""
+    _, offsets, data = chunk.buffers()
+    start, end = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)[[0, -1]]
+    return bytes(memoryview(data)[start:end]) if end > start else b""
+
+
+def blank_to_null(column: pa.Array | pa.ChunkedArray, blank: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    return pc.if_else(blank, pa.nulls(1, column.type)[0], column) if pc.any(blank).as_py() else column
+
+
+def take_rows(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
+    """Like `take`, but touches only the chunks that hold the rows: Arrow's own first copies the whole column."""
+    chunks = chunks_of(column)
+    if len(rows) and not 0 <= rows.min() <= rows.max() < len(column):
+        raise IndexError(f"Rows must be from 0 to {len(column) - 1}.")
+    order = None if np.all(rows[1:] >= rows[:-1]) else np.argsort(rows, kind="stable")
+    ascending = rows if order is None else rows[order]
+    starts = np.cumsum([0, *map(len, chunks)])
+    cuts = np.searchsorted(ascending, starts)
+    parts = [
+        chunks[index].take(to_arrow(ascending[cuts[index] : cuts[index + 1]] - starts[index]))
+        for index in np.flatnonzero(np.diff(cuts))
+    ]
+    taken = pa.chunked_array(parts, column.type)
+    if order is None:
+        return taken
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return taken.take(to_arrow(places))
+
+
+def cells_at(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[list[str]]:
+    """A few rows as trimmed text, with "" for a blank."""
+    taken = [take_rows(column, rows).to_pylist() for column in columns]
+    return [[(cell or "").strip() for cell in row] for row in zip(*taken, strict=True)]
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Results in order. Only a few items are under way at once, so a cancel is quick and memory stays flat."""
+    threads = min(MAX_THREADS, pa.cpu_count())
+    with ThreadPoolExecutor(threads) as pool:
+        pending = []
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.pop(0).result()
+        while pending:
+            yield pending.pop(0).result()

@@ -1,0 +1,51 @@
+"""A column as its distinct values, so that each is parsed and counted once however many rows have it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from investigations.tables.arrays import Integers, Mask, blank_to_null, chunks_of, to_mask
+
+
+@dataclass(frozen=True)
+class Distinct:
+    values: pa.Array  # in order of first appearance
+    counts: Integers
+    codes: NDArray[np.int32]  # each row's place in `values`; a blank has the place after the last
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray) -> "Distinct":
+        chunks = chunks_of(plain_text(cells).dictionary_encode())
+        values = chunks[-1].dictionary if chunks else pa.array([], pa.string())
+        codes = np.concatenate([np.empty(0, np.int32), *(chunk.indices.fill_null(len(values)) for chunk in chunks)])
+        return cls(values, np.bincount(codes, minlength=len(values) + 1)[:-1], codes)
+
+    @property
+    def filled(self) -> int:
+        return int(self.counts.sum())
+
+    def matching(self, pattern: str) -> Mask:
+        return to_mask(pc.match_substring_regex(self.values, pattern))
+
+    def spread(self, per_value: NDArray[Any], blank: object) -> NDArray[Any]:
+        """Something known of each value, for each row."""
+        return np.append(per_value, np.array([blank], per_value.dtype))[self.codes]
+
+    def rows_with(self, chosen: Mask) -> Integers:
+        return np.flatnonzero(self.spread(chosen, False))
+
+    def first(self, chosen: Mask) -> str:
+        return str(self.values[int(chosen.argmax())].as_py())
+
+
+def plain_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without padding, and without the `="02134"` or `'02134` that keeps Excel from dropping a zero."""
+    cells = pc.utf8_trim_whitespace(cells)
+    if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'0"))).as_py():
+        cells = pc.replace_substring_regex(cells, r"""^(?:="([^"]*)"|'(0[0-9-]*))$""", r"\1\2")
+        cells = blank_to_null(cells, pc.equal(cells, ""))
+    return cells

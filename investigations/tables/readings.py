@@ -1,0 +1,159 @@
+"""Works out the ways in which a column can be read as numbers or dates. More than one way means a question."""
+
+import datetime
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from investigations.tables.arrays import Mask, to_mask
+from investigations.tables.dates import LAST_SHORT_YEAR, ORDERS, DateParts, serial_days
+from investigations.tables.distinct import Distinct
+from investigations.tables.numbers import MARKS, parse_numbers
+from investigations.tables.vocabulary import BIRTH, MISSING_MARKS, words_of
+
+Floats = NDArray[np.float64]
+
+# The share of the cells that must parse: most of them, or half where the column's name agrees.
+MOSTLY, HALF = 0.8, 0.5
+# A reading is ruled out when another parses this many times as many of the cells on which they disagree.
+OUTVOTED = 10
+# A sample of this many values spares the parsing of a whole column of names.
+SAMPLE = 500
+# Longer runs of digits are ids: a float would change them, and no amount is so large.
+LONG_DIGITS = r"^[0-9]{16,}$"
+LEADING_ZERO = r"^0[0-9]+(?:\.0)?$"
+
+
+@dataclass(frozen=True)
+class Readings:
+    type: str
+    options: dict[str, Floats]  # reading → what each distinct value means, NaN where it does not parse
+    proven: bool = False  # the cells themselves rule the other readings out
+    serial: bool = False
+    short_years: bool = False
+
+
+def find_readings(name: str, hint: str, distinct: Distinct, wanted: str | None) -> Readings | None:
+    """None for a column of text."""
+    if wanted in ("number", *MARKS):
+        return _as_numbers(distinct, wanted)
+    if wanted in ("date", *ORDERS):
+        return _as_dates(name, distinct, wanted, serials=True)
+    if wanted == "text" or hint in ("zip", "id"):
+        return None
+    places = np.linspace(0, len(distinct.values) - 1, min(SAMPLE, len(distinct.values))).astype(np.int64)
+    sample = Distinct(distinct.values.take(places), distinct.counts[places], distinct.codes[:0])
+    if not sample.matching("[0-9]").any():
+        return None
+    only_digits = _share(sample, sample.matching(r"^[0-9]+(?:\.[0-9]+)?$")) > HALF
+
+    def dates(values: Distinct) -> Readings:
+        return _as_dates(name, values, "date", serials=hint == "date")
+
+    def numbers(values: Distinct) -> Readings:
+        return _as_numbers(values, "number")
+
+    attempts = []
+    if hint == "date" or not only_digits:
+        attempts.append((dates, HALF if hint == "date" else MOSTLY))
+    elif hint != "amount" and _share(sample, sample.matching(r"^(?:19|20)[0-9]{6}$")) == 1:
+        attempts.append((dates, 1.0))
+    if hint != "code" or not only_digits or _share(sample, sample.matching(r"\.[0-9]*[1-9]")) > HALF:
+        attempts.append((numbers, HALF if hint in ("amount", "year") else MOSTLY))
+    for attempt, needed in attempts:
+        # A sample of values can miss the few that fill most rows, so it only rules out what is far off.
+        if _parsed_share(sample, attempt(sample)) < needed / 4:
+            continue
+        readings = attempt(distinct)
+        if _parsed_share(distinct, readings) >= needed and not (
+            readings.type == "number" and _are_labels(distinct, hint)
+        ):
+            return readings
+    return None
+
+
+def missing_marks(distinct: Distinct) -> Mask:
+    short = np.flatnonzero(np.asarray(pc.binary_length(distinct.values)) <= max(map(len, MISSING_MARKS)))
+    marks = np.zeros(len(distinct.values), np.bool_)
+    marks[short] = to_mask(pc.is_in(pc.ascii_lower(distinct.values.take(short)), pa.array(sorted(MISSING_MARKS))))
+    return marks
+
+
+def _share(distinct: Distinct, chosen: Mask) -> float:
+    """Of the cells that say something."""
+    if chosen.all():
+        return 1.0
+    return float(distinct.counts[chosen].sum() / max(1, distinct.counts[chosen | ~missing_marks(distinct)].sum()))
+
+
+def _parsed_share(distinct: Distinct, readings: Readings) -> float:
+    return _share(distinct, np.any([~np.isnan(parsed) for parsed in readings.options.values()], axis=0))
+
+
+def _are_labels(distinct: Distinct, hint: str) -> bool:
+    """Digits that name something: they have zeros in front, are too long to count, or are all long and different."""
+    if hint == "amount":
+        return False
+    if distinct.matching(f"{LEADING_ZERO}|{LONG_DIGITS}").any():
+        return True
+    if not pc.all(pc.ascii_is_decimal(distinct.values)).as_py():
+        return False
+    shortest, longest = pc.min_max(pc.binary_length(distinct.values)).as_py().values()
+    round_share = np.mean(to_mask(pc.ends_with(distinct.values, "00")))
+    return bool(shortest == longest >= 8 and len(distinct.values) > 4 and round_share < 0.2)
+
+
+def _as_numbers(distinct: Distinct, wanted: str) -> Readings:
+    if wanted in MARKS:
+        return Readings("number", {wanted: parse_numbers(distinct.values, wanted)})
+    point = parse_numbers(distinct.values, "decimal_point")
+    marked = np.flatnonzero(distinct.matching("[.,]"))
+    comma = point.copy()
+    comma[marked] = parse_numbers(distinct.values.take(marked), "decimal_comma")
+    options, proven = _not_outvoted({"decimal_point": point, "decimal_comma": comma}, distinct)
+    # Prices in dollars and pounds are not given to three places after a comma.
+    if len(options) > 1 and distinct.matching(r"^[-(]?(?:US)?[$£][^.]*,[0-9]{3}\)?$").any():
+        options = {"decimal_point": point}
+    return Readings("number", options, proven)
+
+
+def _as_dates(name: str, distinct: Distinct, wanted: str, serials: bool) -> Readings:
+    born = BIRTH.search(words_of(name))
+    parts = DateParts(distinct.values, datetime.date.today().year if born else LAST_SHORT_YEAR)
+    options = {order: parts.days(order) for order in ([wanted] if wanted in ORDERS else ORDERS)}
+    if len(options) > 1 and _best_count(options, ("month_first", "day_first"), distinct) >= _best_count(
+        options, ("year_first",), distinct
+    ):
+        # 03/04/05 is all but never meant with the year first, unless nothing else fits.
+        del options["year_first"]
+    options, proven = _not_outvoted(options, distinct)
+    serial = False
+    if serials:
+        days = serial_days(parse_numbers(distinct.values, "decimal_point"))
+        if serial := not np.isnan(days).all():
+            options = {order: np.where(np.isnan(parsed), days, parsed) for order, parsed in options.items()}
+    return Readings("date", options, proven, serial, bool(parts.short_years.any()))
+
+
+def _best_count(options: dict[str, Floats], names: tuple[str, ...], distinct: Distinct) -> int:
+    return max(int(distinct.counts[~np.isnan(options[name])].sum()) for name in names)
+
+
+def _not_outvoted(options: dict[str, Floats], distinct: Distinct) -> tuple[dict[str, Floats], bool]:
+    """The readings that the cells allow, and whether the cells ruled any out. Readings that agree count as one."""
+    parses = {name: ~np.isnan(parsed) for name, parsed in options.items()}
+
+    def only(name: str, other: str) -> int:
+        return int(distinct.counts[parses[name] & ~parses[other]].sum())
+
+    standing = [
+        name for name in options if not any(only(other, name) > OUTVOTED * only(name, other) for other in options)
+    ]
+    left: dict[str, Floats] = {}
+    for name in standing or options:
+        if not any(np.array_equal(options[name], parsed, equal_nan=True) for parsed in left.values()):
+            left[name] = options[name]
+    return left, len(left) == 1 and len(standing) < len(options)

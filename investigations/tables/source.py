@@ -1,0 +1,73 @@
+"""The reading surface that a table has, whether it was just read or is stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from investigations.tables.arrays import Integers, take_rows
+from investigations.tables.distinct import plain_text
+from investigations.tables.limits import TableError
+from investigations.tables.receipt import Column, Receipt, quoted
+
+if TYPE_CHECKING:
+    from investigations.tables.profile import ColumnProfile
+
+
+class Source(ABC):
+    name: str
+    cells: pa.Table  # every kept cell as text, with null for a blank
+    lines: Integers  # each row's line in the file
+
+    @property
+    @abstractmethod
+    def receipt(self) -> Receipt: ...
+
+    @property
+    @abstractmethod
+    def profile(self) -> "tuple[ColumnProfile, ...]": ...
+
+    @abstractmethod
+    def _parsed(self, name: str) -> pa.ChunkedArray | None:
+        """The column as numbers or dates, or None where it is text."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells.column_names)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.receipt.columns
+
+    def column(self, name: str) -> Column:
+        return self.columns[self._index(name)]
+
+    def values(self, name: str) -> pa.ChunkedArray:
+        """The typed view: float64, date32, or text without its padding. What does not parse is null."""
+        cells = self.cells.column(self._index(name))
+        parsed = self._parsed(name)
+        return plain_text(cells) if parsed is None else parsed
+
+    def select(self, names: Iterable[str]) -> pa.Table:
+        return self.cells.select([self._index(name) for name in names])
+
+    def take(self, rows: ArrayLike, names: Iterable[str] | None = None) -> pa.Table:
+        """The text of these rows, in this order."""
+        cells, wanted = self.cells if names is None else self.select(names), np.asarray(rows, np.int64)
+        return pa.Table.from_arrays([take_rows(column, wanted) for column in cells.columns], cells.column_names)
+
+    def _index(self, name: str) -> int:
+        index = int(self.cells.schema.get_field_index(name))
+        if index < 0:
+            raise missing_column(self.name, name, self.names)
+        return index
+
+
+def missing_column(file: str, name: str, names: list[str]) -> TableError:
+    return TableError(f"{file} has no column {quoted(name)}. Its columns are: {', '.join(names[:50])}.")

@@ -1,0 +1,187 @@
+"""Reads a file into a table. Types, warnings and the profile are worked out only when they are asked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from investigations.tables.arrays import Integers, take_rows
+from investigations.tables.aside import CODES, KEPT, find_reasons
+from investigations.tables.columns import Typed, type_columns
+from investigations.tables.damage import cut_off, repeated_rows
+from investigations.tables.formats import read_grid
+from investigations.tables.formats.grid import Grid
+from investigations.tables.header import Header, find_header, unique_names
+from investigations.tables.limits import TableError
+from investigations.tables.options import Progress, ReadOptions
+from investigations.tables.profile import ColumnProfile
+from investigations.tables.receipt import LINES_SHOWN, Finding, Receipt, Remark, SetAside, counted
+from investigations.tables.source import Source, missing_column
+from investigations.tables.stored import save_table
+
+# With more breaks than this between kept rows, copying the columns is cheaper than slicing them.
+MAX_SLICES = 20
+
+
+def read_table(
+    path: str | PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    name: str | None = None,
+    progress: Progress | None = None,
+) -> "Table":
+    """`name` is what messages call the file. Raises TableError when the file cannot be read."""
+    name, options = name or Path(path).name, options or ReadOptions()
+    try:
+        grid = read_grid(Path(path), options, progress or _ignore)
+        if all(column.null_count == len(column) for column in grid.columns):
+            raise TableError("The file is empty.")
+        table = Table(name, grid, find_header(grid, options.header_row), options)
+    except TableError as error:
+        raise TableError(f"{name}: {error}") from None
+    for column in options.types:
+        if column not in table.names:
+            raise missing_column(name, column, table.names)
+    return table
+
+
+@dataclass(frozen=True)
+class _Examined:
+    typed: dict[str, Typed]
+    findings: list[Finding]
+
+
+class Table(Source):
+    def __init__(self, name: str, grid: Grid, header: Header, options: ReadOptions) -> None:
+        self.name, self.options, self.origin = name, options, grid.origin
+        reasons = find_reasons(grid, header, options)
+        kept, aside = np.flatnonzero(reasons == KEPT), np.flatnonzero(reasons)
+        columns = _kept_rows(grid.columns, kept)
+        used = [index for index, column in enumerate(columns) if header.names[index] or column.null_count < len(column)]
+        if not used:
+            raise TableError("No rows or column names are left. Check the header row.")
+        names = unique_names([header.names[index] for index in used], [index + 1 for index in used])
+        self.cells = pa.Table.from_arrays([columns[index] for index in used], names)
+        self.lines = grid.lines[kept]
+        self.header_row = int(grid.lines[header.rows[-1]]) if header.rows else 0
+        self._aside = (grid.lines[aside], reasons[aside], [take_rows(column, aside) for column in grid.columns])
+        self._findings = [*self._placed(grid.findings), *_layout_findings(grid, header, kept, columns, options)]
+        self._examined: _Examined | None = None
+
+    @cached_property
+    def set_aside(self) -> pa.Table:
+        """Every row that is not a record: its line, the reason and its text."""
+        lines, reasons, columns = self._aside
+        parts = [pc.binary_join_element_wise(column, " · ", "").fill_null("") for column in columns]
+        text = pc.utf8_slice_codeunits(pc.binary_join_element_wise(*parts, ""), 0, -3)
+        return pa.table({"line": lines, "reason": pa.array(["", *CODES]).take(reasons), "text": text})
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The receipt's remarks, in the same order, each with all of its rows."""
+        return self._examine(_ignore).findings
+
+    @cached_property
+    def receipt(self) -> Receipt:
+        typed = self._examine(_ignore).typed.values()
+        lines, reasons, _ = self._aside
+        groups = {reason: lines[reasons == code] for reason, code in CODES.items()}
+        return Receipt(
+            name=self.name,
+            origin=self.origin,
+            header_row=self.header_row,
+            rows_read=len(self) + len(lines),
+            rows_kept=len(self),
+            set_aside=tuple(SetAside(reason, len(at), _first(at)) for reason, at in groups.items() if len(at)),
+            columns=tuple(column.column for column in typed),
+            questions=tuple(column.question for column in typed if column.question),
+            remarks=tuple(self._remark(finding) for finding in self.findings),
+        )
+
+    @property
+    def profile(self) -> tuple[ColumnProfile, ...]:
+        return tuple(column.profile for column in self._examine(_ignore).typed.values())
+
+    def save(self, folder: str | PathLike[str], progress: Progress | None = None) -> None:
+        """Writes what `StoredTable(folder)` opens."""
+        report = progress or _ignore
+        self._examine(lambda share, phrase: report(share / 2, phrase))
+        rows = [finding.rows for finding in self.findings]
+        save_table(self, self.set_aside, rows, Path(folder), lambda share, phrase: report(0.5 + share / 2, phrase))
+
+    def _parsed(self, name: str) -> pa.ChunkedArray | None:
+        values = self._examine(_ignore).typed[name].values
+        return None if values is None else pa.chunked_array([values])
+
+    def _examine(self, progress: Progress) -> _Examined:
+        if self._examined is None:
+            typed, hashes = type_columns(
+                self.cells, self.lines, self.options.types, self.origin.format != "text", progress
+            )
+            findings = [*self._findings, *cut_off(len(self) + len(self._aside[0]), len(self)), *repeated_rows(hashes)]
+            findings += [finding for column in typed for finding in column.findings]
+            findings.sort(key=lambda finding: finding.level != "warning")
+            self._examined = _Examined({column.column.name: column for column in typed}, findings)
+        return self._examined
+
+    def _placed(self, findings: tuple[Finding, ...]) -> Iterator[Finding]:
+        """The grid's findings, with rows in place of lines."""
+        for finding in findings:
+            rows = None if finding.rows is None else np.flatnonzero(np.isin(self.lines, finding.rows))
+            yield Finding(finding.kind, finding.level, finding.message, rows=rows)
+
+    def _remark(self, finding: Finding) -> Remark:
+        rows = np.empty(0, np.int64) if finding.rows is None else finding.rows
+        return Remark(
+            finding.kind, finding.level, finding.message, finding.column, len(rows), _first(self.lines[np.sort(rows)])
+        )
+
+
+def _ignore(share: float, phrase: str) -> None:
+    """The progress callback of a caller who gave none."""
+
+
+def _first(lines: Integers) -> tuple[int, ...]:
+    return tuple(lines[:LINES_SHOWN].tolist())
+
+
+def _kept_rows(columns: list[pa.ChunkedArray], kept: Integers) -> list[pa.ChunkedArray]:
+    breaks = np.flatnonzero(np.diff(kept) > 1) + 1
+    if len(breaks) > MAX_SLICES or not len(kept):
+        return [take_rows(column, kept) for column in columns]
+    runs = [(int(run[0]), len(run)) for run in np.split(kept, breaks)]
+    return [pa.chunked_array([chunk for run in runs for chunk in column.slice(*run).chunks]) for column in columns]
+
+
+def _layout_findings(
+    grid: Grid, header: Header, kept: Integers, columns: list[pa.ChunkedArray], options: ReadOptions
+) -> Iterator[Finding]:
+    if not len(kept):
+        yield Finding("no_rows", "warning", "The file has column names, but no rows under them.")
+    if not header.rows and grid.names is None and options.header_row is None:
+        message = "The first row looks like a record, so the columns are numbered. If it names them, choose it as the header row."
+        yield Finding("no_header", "warning", message)
+    if grid.widths is None or not header.rows:
+        return
+    named = max(index for index, name in enumerate(["", *header.names]) if name or not index)
+    expected, widths = int(grid.widths[header.rows[-1]]), grid.widths[kept]
+    if len(short := np.flatnonzero(widths < named)):
+        message = (
+            f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header. The last cells count as blank."
+        )
+        yield Finding("short_rows", "warning", message, rows=short)
+    overflowing = [column for column in columns[expected:] if column.null_count < len(column)]
+    # One more separator than the other rows have shifts cells just as well when the last cell is blank.
+    if len(
+        long := np.flatnonzero(widths > (expected if overflowing or not len(kept) else max(expected, widths.min())))
+    ):
+        message = (
+            f"{counted(len(long), 'row has', 'rows have')} more cells than the header. No cell is lost, but a separator "
+            "inside a cell may have moved some under the wrong column."
+        )
+        yield Finding("long_rows", "warning", message, rows=long)
