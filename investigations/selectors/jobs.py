@@ -19,3 +19,7 @@ def unfinished_jobs(member: Membership) -> QuerySet[Job]:
 
 def get_job(member: Membership, job_id: UUID | str) -> Job:
     return access.one(list_jobs(member), "job", pk=job_id)
+
+
+def latest(member: Membership, *kinds: str) -> Job | None:
+    return list_jobs(member).filter(kind__in=kinds).first()

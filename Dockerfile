@@ -1,0 +1,12 @@
+FROM python:3.12-slim AS build
+COPY . /source
+RUN python -m venv /app && /app/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[s3]'
+
+FROM python:3.12-slim
+RUN useradd --create-home --uid 10001 leadline && install -d -o leadline -m 700 /data
+COPY --from=build /app /app
+ENV PATH=/app/bin:$PATH LEADLINE_DATA=/data PYTHONUNBUFFERED=1
+USER leadline
+VOLUME /data
+EXPOSE 8000
+CMD ["leadline", "serve", "--host=0.0.0.0"]
