@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -20,6 +21,7 @@ from filelock import FileLock, Timeout
 
 MANIFEST = ".manifest.json"
 FORMAT = 1
+FOLDER_NAME = re.compile(r"[0-9a-f-]{36}/[\w-]+-\d+-[0-9a-f]{12}")
 # A scratch folder is made a moment before it is locked.
 SCRATCH_GRACE_SECONDS = 5
 
@@ -40,7 +42,7 @@ def age_in_seconds(folder: str) -> float:
 def store(local: Path, folder: str) -> None:
     """Move a finished tree in. When this returns it would outlive a power cut, so the database may point to it."""
     paths = [path for path in sorted(local.rglob("*")) if path.is_file() and path != local / MANIFEST]
-    checksums = {path.relative_to(local).as_posix(): _checksum(path) for path in paths}
+    checksums = {path.relative_to(local).as_posix(): checksum(path) for path in paths}
     (local / MANIFEST).write_text(json.dumps({"format": FORMAT, "sha256": checksums}))
     if _is_on_disk():
         target = _on_disk(folder)
@@ -89,8 +91,8 @@ def check(folder: str) -> None:
 
 def check_copy(path: Path, folder: str) -> None:
     try:
-        for name, checksum in json.loads((path / MANIFEST).read_text())["sha256"].items():
-            if _checksum(path / name) != checksum:
+        for name, expected in json.loads((path / MANIFEST).read_text())["sha256"].items():
+            if checksum(path / name) != expected:
                 raise DamagedFolder(f"{folder}/{name} has changed since it was stored.")
     except (FileNotFoundError, json.JSONDecodeError) as error:
         raise DamagedFolder(f"{folder} is missing from the file store, in whole or in part.") from error
@@ -134,14 +136,21 @@ def forget(folder: str) -> None:
 
 
 def stored_folders() -> list[str]:
+    """Only those that we named: whatever else somebody keeps in the store is none of our business."""
     if _is_on_disk():
-        return local_folders()
+        return _folders_on_disk()
     owners = default_storage.listdir("")[0]
-    return [f"{owner}/{name}" for owner in owners for name in default_storage.listdir(owner)[0]]
+    names = (f"{owner}/{name}" for owner in owners for name in default_storage.listdir(owner)[0])
+    return list(filter(FOLDER_NAME.fullmatch, names))
 
 
-def local_folders() -> list[str]:
-    return [f"{path.parent.name}/{path.name}" for path in _on_disk("").glob("*/*")]
+def cached_folders() -> list[str]:
+    return [] if _is_on_disk() else _folders_on_disk()
+
+
+def _folders_on_disk() -> list[str]:
+    names = (f"{path.parent.name}/{path.name}" for path in _on_disk("").glob("*/*"))
+    return list(filter(FOLDER_NAME.fullmatch, names))
 
 
 def _is_on_disk() -> bool:
@@ -164,7 +173,7 @@ def _cache(path: Path, folder: str) -> None:
             raise
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

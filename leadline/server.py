@@ -17,7 +17,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from investigations.jobs import sweeper
+from investigations.jobs import clearing, sweeper
 from investigations.services import broker
 from investigations.services.accounts import first_account_path
 from leadline.startup import repeat
@@ -43,6 +43,7 @@ def serve(host: str, port: int, *, with_workers: bool) -> None:
         for queue in broker.QUEUES if with_workers else ():
             stack.enter_context(_supervised_worker(queue))
         repeat(sweeper.sweep, settings.JOB_TIMEOUT_SECONDS / 4)
+        repeat(clearing.clear_away, clearing.EVERY_SECONDS)
         get_resolver().check()  # Imports every view now, and not in somebody's first request.
         address = settings.SITE_URL or f"http://127.0.0.1:{port}"
         click.echo(f"Leadline is running at {address}/ with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")

@@ -33,9 +33,14 @@ def load_django() -> None:
 def start_django() -> None:
     """Load the settings and bring the database up to this version."""
     load_django()
+    with plain_database_errors(), _one_at_a_time():
+        _migrate()
+
+
+@contextmanager
+def plain_database_errors() -> Iterator[None]:
     try:
-        with _one_at_a_time():
-            _migrate()
+        yield
     except OperationalError as error:
         raise click.ClickException(f"The database cannot be used: {str(error).strip()}") from error
 

@@ -11,8 +11,9 @@ from typing import Any
 from celery import signals
 from django.db import Error
 
-from investigations.jobs import sweeper
+from investigations.jobs import clearing, sweeper
 from leadline.celery import app
+from leadline.startup import repeat
 
 # People waiting for a page or a retrain come before a long job.
 HEAVY_NICENESS = 5
@@ -42,6 +43,7 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
     if "heavy" in queues:
         os.nice(HEAVY_NICENESS)
     sweeper.recover(name)
+    repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Django's logging in place.
     signals.worker_ready.connect(on_ready, weak=False)
     app.Worker(

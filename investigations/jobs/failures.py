@@ -3,13 +3,10 @@
 import errno
 import logging
 
-from django.core.exceptions import PermissionDenied
-from django.http import Http404
-
+from investigations.errors import EXPLAINED, Forbidden, NotFound
 from investigations.files import DamagedFolder
 from investigations.models import Job
 
-OUR_PACKAGES = ("investigations", "linkage", "scoring")
 DISK_FULL = "The server's disk is full. Nothing was lost. Free some space, then start this again."
 
 logger = logging.getLogger(__name__)
@@ -28,8 +25,7 @@ def reason(job: Job, error: Exception) -> str:
     """Our own refusals are written for users. Any other text may quote a cell, and is neither shown nor logged."""
     if is_disk_full(error):
         return DISK_FULL
-    ours = type(error).__module__.partition(".")[0] in OUR_PACKAGES
-    if ours and isinstance(error, ValueError | PermissionDenied | Http404):
+    if isinstance(error, (*EXPLAINED, Forbidden, NotFound)):
         return str(error)
     logger.error("Job %s failed.", job, exc_info=error)
     if isinstance(error, MemoryError):

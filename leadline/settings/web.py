@@ -34,6 +34,9 @@ MIDDLEWARE = [
     *ACCOUNTS_MIDDLEWARE,
 ]
 
+# It holds the rate limits of the one web process. At the default 300 entries, a flood of guesses would push them out.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}
+
 ROOT_URLCONF = "leadline.urls"
 AUTH_USER_MODEL = "investigations.User"
 TIME_ZONE: str = env.str("LEADLINE_TIME_ZONE", "UTC")

@@ -1,13 +1,49 @@
 """Fixtures for running jobs, a real site and a real browser."""
 
-import os
 import shutil
 from contextlib import ExitStack
 
+import environ
 import pytest
 
 from tests.harness.processes import require
+from tests.harness.servers import PostgreSQL, Redis
 from tests.harness.site import Site, new_database
+
+DJANGO_FIXTURES = {"db", "transactional_db", "running_site"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="Run the tests that use Django on PostgreSQL and Redis.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--postgresql"):
+        items[:] = [
+            test for test in items if DJANGO_FIXTURES & {*test.fixturenames} or test.get_closest_marker("django_db")
+        ]
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """pytest-django's hook for choosing the database. Each test process has a server, or a file, of its own."""
+    from django.conf import settings
+    from django.db import connections
+
+    database = connections.settings["default"]
+    if request.config.getoption("--postgresql"):
+        database.update(environ.Env.db_url_config(request.getfixturevalue("postgresql").url), OPTIONS={})
+        del connections["default"]
+    else:
+        # A file, as in real use: a job's heartbeat has a connection of its own.
+        database["TEST"]["NAME"] = settings.DATA_FOLDER / "test.sqlite3"
+        database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 
 @pytest.fixture
@@ -28,13 +64,11 @@ def work(db):
 
 
 @pytest.fixture(scope="session")
-def running_site(tmp_path_factory):
+def running_site(request, tmp_path_factory):
     with ExitStack() as stack:
         variables = {}
-        if server := os.environ.get("TEST_DATABASE_URL"):
-            from tests.harness.servers import Redis
-
-            variables = {"DATABASE_URL": stack.enter_context(new_database(server))}
+        if request.config.getoption("--postgresql"):
+            variables = {"DATABASE_URL": stack.enter_context(new_database(request.getfixturevalue("postgresql").url))}
             variables |= stack.enter_context(Redis()).variables
         yield stack.enter_context(Site(tmp_path_factory.mktemp("site"), **variables)).start()
 

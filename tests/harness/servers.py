@@ -4,23 +4,22 @@ import os
 import pwd
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-import boto3
-import botocore.config
-import botocore.exceptions
 import psycopg2
-import redis
 
 from tests.harness.processes import free_port, kill, require, spawn, wait_for
+from tests.harness.site import OPENER
 
 
 class Server:
-    """Runs for the length of a `with` block. A subclass gives `command`, `answers` and `variables`."""
+    """Runs for the length of a `with` block. A subclass gives `prepare`, `command` and `variables`."""
 
     account = {}
 
@@ -35,14 +34,15 @@ class Server:
         self.crash()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def prepare(self):
-        pass
-
     def start(self):
         log = self.folder / "log"
         self.process = spawn(self.command(), log, cwd=self.folder, **self.account)
         wait_for(lambda: self.process.poll() is not None or self.answers(), type(self).__name__)
         assert self.process.poll() is None, log.read_text()
+
+    def answers(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()
+        return True
 
     def crash(self):
         kill(self.process)
@@ -85,10 +85,6 @@ class Redis(Server):
     def command(self):
         return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
-    def answers(self):
-        with suppress(redis.ConnectionError), redis.Redis.from_url(self.url) as client:
-            return client.ping()
-
 
 class S3(Server):
     """moto's server, which speaks S3 over HTTP."""
@@ -105,13 +101,10 @@ class S3(Server):
             "AWS_EC2_METADATA_DISABLED": "true",
             "NO_PROXY": "127.0.0.1",
         }
-        keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test", "region_name": "us-east-1"}
-        config = botocore.config.Config(retries={"max_attempts": 0}, proxies={})
-        self.bucket = boto3.resource("s3", endpoint_url=self.url, config=config, **keys).Bucket("leadline")
 
     def command(self):
         return [sys.executable, "-m", "moto.server", "--host=127.0.0.1", f"--port={self.port}"]
 
     def answers(self):
-        with suppress(botocore.exceptions.EndpointConnectionError):
-            return self.bucket.create()
+        with OPENER.open(urllib.request.Request(f"{self.url}/leadline", method="PUT")):  # Makes the bucket.
+            return True

@@ -21,6 +21,11 @@ OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 PASSWORD = "a long phrase for tests"
 
 
+def is_setting(name):
+    """A test must never reach the installation that the developer's shell points to."""
+    return name.startswith(("LEADLINE_", "AWS_")) or name in ("DATABASE_URL", "REDIS_URL")
+
+
 @dataclass
 class Reply:
     status: int
@@ -38,7 +43,7 @@ class Site:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {
-            **{name: value for name, value in os.environ.items() if name != "DATABASE_URL"},
+            **{name: value for name, value in os.environ.items() if not is_setting(name)},
             "LEADLINE_DATA": str(self.data),
             "LEADLINE_WARM_UP": "0",
             "LEADLINE_LOG_DETAILS": "1",

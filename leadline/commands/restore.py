@@ -1,0 +1,22 @@
+"""`leadline restore`: a backup into a new installation."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("restore")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Fill a new, empty installation from a backup."""
+    from leadline.startup import holding_data_folder, load_django, plain_database_errors
+
+    load_django()
+    from leadline.backup import restore
+
+    try:
+        with holding_data_folder(), plain_database_errors():
+            restore(file)
+    except OSError as error:
+        raise click.ClickException(f"Nothing was restored: {error.strerror}.") from error
+    click.echo("Restored. Start the site with `leadline serve`.")

@@ -1,0 +1,88 @@
+"""The checks of `leadline doctor`. Each yields its faults, and none changes anything."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from investigations import files
+from investigations.jobs.clearing import folders_in_use
+from investigations.models import Investigation, Job
+from investigations.services import broker
+
+# Less than this will not hold one large upload and the table read from it.
+LEAST_FREE_BYTES = 2**30
+
+
+def examine(*, contents: bool) -> Iterator[tuple[str, list[str]]]:
+    services = {"Database": _database, "Broker": _broker, "File store": _store}
+    results = {name: _faults(check) for name, check in services.items()}
+    yield from results.items()
+    if contents:
+        yield "Data folder", _faults(_data_folder)
+    if contents and not results["Database"]:
+        for name, check in {"Rows": _rows, "Workers": _workers, "Stored files": _stored_files}.items():
+            yield name, _faults(check)
+
+
+def _faults(check: Callable[[], Iterator[str]]) -> list[str]:
+    try:
+        return list(check())
+    except Exception as error:  # Each service's client has errors of its own, and all of them are findings.
+        return [f"{type(error).__name__}: {' '.join(str(error).split())}"]
+
+
+def _database() -> Iterator[str]:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        yield "It is empty or from an older version. Start `leadline serve`, or check LEADLINE_DATA and DATABASE_URL."
+
+
+def _broker() -> Iterator[str]:
+    with broker.celery_app().connection_for_write() as link:
+        link.connect()
+    yield from ()
+
+
+def _store() -> Iterator[str]:
+    files.stored_folders()
+    yield from ()
+
+
+def _data_folder() -> Iterator[str]:
+    folder = settings.DATA_FOLDER
+    if (free := shutil.disk_usage(folder).free) < LEAST_FREE_BYTES:
+        yield f"Only {free // 2**20} MB are free in {folder}. Make room."
+    ours = [folder / name for name in ("files", "cache", "scratch", "secret", "leadline.sqlite3")]
+    if folder.stat().st_mode & 0o077 and any(path.exists() and path.stat().st_mode & 0o077 for path in ours):
+        yield f"Other accounts on this machine can read it. Run: chmod -R go= '{folder}'"
+
+
+def _rows() -> Iterator[str]:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            if cursor.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+                yield "The database file is damaged. Restore the latest backup."
+
+
+def _workers() -> Iterator[str]:
+    long_ago = timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
+    waiting = Job.objects.filter(state__in=Job.UNFINISHED, created_at__lt=long_ago).count()
+    if waiting and not Job.objects.filter(state=Job.State.RUNNING, waiting=False, seen_at__gt=long_ago).exists():
+        yield f"No worker is taking jobs ({waiting} waiting). Start `leadline serve` or `leadline worker`."
+
+
+def _stored_files() -> Iterator[str]:
+    for folder in sorted(folders_in_use()):
+        try:
+            files.check(folder)
+        except files.DamagedFolder as fault:
+            if folder in folders_in_use():  # Otherwise it was cleared away while we looked.
+                yield f"{fault} Copy it from files/ in a backup."
+    owners = {folder.partition("/")[0] for folder in files.stored_folders()}
+    for stray in sorted(owners - {str(pk) for pk in Investigation.objects.values_list("pk", flat=True)}):
+        yield f"The store's folder {stray} belongs to no investigation. If this is the right database, delete it."
