@@ -32,6 +32,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     *ACCOUNTS_MIDDLEWARE,
+    "leadline.outages.OutageMiddleware",
 ]
 
 # It holds the rate limits of the one web process. At the default 300 entries, a flood of guesses would push them out.

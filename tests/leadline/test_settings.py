@@ -1,0 +1,39 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.harness.site import Site
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_every_setting_is_documented_and_every_documented_one_is_read():
+    source = "".join(path.read_text() for path in (ROOT / "leadline").rglob("*.py"))
+    read = set(re.findall(r'\benv\.\w+\(\s*"(\w+)"', source))
+    documented = set(re.findall(r"^\| `([A-Z_0-9]+)` \|", (ROOT / "docs" / "running.md").read_text(), re.MULTILINE))
+    assert "LEADLINE_DATA" in read
+    assert read == documented
+
+
+def test_a_first_start_behind_a_proxy_passes_the_deployment_check_and_keeps_a_private_secret(tmp_path):
+    secrets = []
+    for folder in ("one", "one", "two"):
+        site = Site(tmp_path / folder, LEADLINE_URL="https://leads.example.org")
+        environment = {**site.environment, "DJANGO_SETTINGS_MODULE": "leadline.settings"}
+        arguments = ["diffsettings"] if secrets else ["check", "--deploy", "--fail-level=WARNING"]
+        done = subprocess.run([sys.executable, ROOT / "manage.py", *arguments], env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+        secrets.append((site.data / "secret").read_text())
+        assert (site.data / "secret").stat().st_mode & 0o777 == 0o600
+    assert secrets[0] == secrets[1] != secrets[2]
+
+
+def test_help_starts_no_framework_and_touches_no_data(tmp_path):
+    code = "import sys; from leadline.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    environment = {**os.environ, "LEADLINE_DATA": str(tmp_path / "data")}
+    printed = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True).stdout
+    assert "serve" in printed.split()
+    assert not {"django", "celery", "numpy", "pyarrow", "pydantic"} & set(printed.split())
+    assert not (tmp_path / "data").exists()
