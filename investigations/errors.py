@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 
 from investigations.pipeline.schema import RecipeError
+from investigations.tables import TableError
 from scoring.errors import ScoringError
 
 
@@ -20,4 +21,4 @@ class NotFound(Http404):
 
 
 # Errors whose text is written for users, and may be shown as it is.
-EXPLAINED = (Invalid, RecipeError, ScoringError)
+EXPLAINED = (Invalid, RecipeError, ScoringError, TableError)

@@ -65,9 +65,7 @@ class Source(ABC):
     def _index(self, name: str) -> int:
         index = int(self.cells.schema.get_field_index(name))
         if index < 0:
-            raise missing_column(self.name, name, self.names)
+            raise TableError(
+                f"{self.name} has no column {quoted(name)}. Its columns are: {', '.join(self.names[:50])}."
+            )
         return index
-
-
-def missing_column(file: str, name: str, names: list[str]) -> TableError:
-    return TableError(f"{file} has no column {quoted(name)}. Its columns are: {', '.join(names[:50])}.")

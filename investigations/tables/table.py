@@ -1,7 +1,7 @@
 """Reads a file into a table. Types, warnings and the profile are worked out only when they are asked for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -20,8 +20,8 @@ from investigations.tables.header import Header, find_header, unique_names
 from investigations.tables.limits import TableError
 from investigations.tables.options import Progress, ReadOptions
 from investigations.tables.profile import ColumnProfile
-from investigations.tables.receipt import LINES_SHOWN, Finding, Receipt, Remark, SetAside, counted
-from investigations.tables.source import Source, missing_column
+from investigations.tables.receipt import LINES_SHOWN, Column, Finding, Receipt, Remark, SetAside, counted
+from investigations.tables.source import Source
 from investigations.tables.stored import save_table
 
 # With more breaks than this between kept rows, copying the columns is cheaper than slicing them.
@@ -44,9 +44,7 @@ def read_table(
         table = Table(name, grid, find_header(grid, options.header_row), options)
     except TableError as error:
         raise TableError(f"{name}: {error}") from None
-    for column in options.types:
-        if column not in table.names:
-            raise missing_column(name, column, table.names)
+    table.choose_types(options.types)
     return table
 
 
@@ -73,6 +71,11 @@ class Table(Source):
         self._findings = [*self._placed(grid.findings), *_layout_findings(grid, header, kept, columns, options)]
         self._examined: _Examined | None = None
 
+    def choose_types(self, types: Mapping[str, str]) -> None:
+        """Types are a view of the cells, so changing them needs no second reading."""
+        self.select(types)
+        self.options, self._examined = replace(self.options, types=dict(types)), None
+
     @cached_property
     def set_aside(self) -> pa.Table:
         """Every row that is not a record: its line, the reason and its text."""
@@ -86,7 +89,7 @@ class Table(Source):
         """The receipt's remarks, in the same order, each with all of its rows."""
         return self._examine(_ignore).findings
 
-    @cached_property
+    @property
     def receipt(self) -> Receipt:
         typed = self._examine(_ignore).typed.values()
         lines, reasons, _ = self._aside
@@ -102,6 +105,10 @@ class Table(Source):
             questions=tuple(column.question for column in typed if column.question),
             remarks=tuple(self._remark(finding) for finding in self.findings),
         )
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(typed.column for typed in self._examine(_ignore).typed.values())
 
     @property
     def profile(self) -> tuple[ColumnProfile, ...]:
