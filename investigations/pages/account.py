@@ -1,12 +1,12 @@
 """One's own account: name, password, second factor and API tokens."""
 
-from typing import Any, cast
+from typing import cast
 
 from allauth.mfa.utils import is_mfa_enabled
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
@@ -32,8 +32,8 @@ class TokenForm(forms.Form):
     investigation_id = forms.ChoiceField(label="Works in", required=False)
     can_write = forms.BooleanField(label="Let it make changes too, as far as my role allows", required=False)
 
-    def __init__(self, user: User, *arguments: Any) -> None:
-        super().__init__(*arguments, prefix="token")
+    def __init__(self, user: User, data: QueryDict | None = None) -> None:
+        super().__init__(data, prefix="token")
         mine = [(str(member.investigation_id), member.investigation.name) for member in memberships(user)]
         cast(forms.ChoiceField, self.fields["investigation_id"]).choices = [("", "All my investigations"), *mine]
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.password_validation import validate_password
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
@@ -37,8 +36,8 @@ class AccountForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
-    def __init__(self, *arguments: Any, invited: str = "") -> None:
-        super().__init__(*arguments, initial={"email": invited})
+    def __init__(self, data: QueryDict | None, invited: str = "") -> None:
+        super().__init__(data, initial={"email": invited})
         self.fields["email"].disabled = bool(invited)
 
     def clean_password(self) -> str:
