@@ -1,0 +1,163 @@
+"""The kinds of measure. To add one, write its class and name it in `Measure`."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from investigations.pipeline.conditions import Condition
+from investigations.pipeline.schema import Name, Part
+from investigations.pipeline.scope import Scope
+from investigations.pipeline.values import Values
+from scoring.measures import arithmetic, categories, peers, summaries
+
+How = Literal["count", "distinct", "sum", "mean", "minimum", "maximum", "commonest"]
+HOW_IN_WORDS: dict[How, str] = {
+    "count": "Number",
+    "distinct": "Number of different",
+    "sum": "Total",
+    "mean": "Average",
+    "minimum": "Lowest",
+    "maximum": "Highest",
+    "commonest": "Commonest",
+}
+SIGNS = {"sum": " + ", "difference": " − ", "product": " × ", "ratio": " ÷ "}
+# With fewer known values than this, one odd lead would decide what its neighbours are given.
+MIN_PEERS_TO_FILL = 5
+
+
+class BaseMeasure(Part):
+    """A named value per lead. Its inputs are earlier measures, or else columns of the primary dataset."""
+
+    name: Name
+    ranked: bool = Field(True, description="False for a step that only other measures and filters use.")
+
+    @abstractmethod
+    def compute(self, scope: Scope) -> Values:
+        """The value for every lead in the scope. A recipe is checked by computing it for no leads."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What this is, in words for a reporter."""
+
+
+class Summary(BaseMeasure):
+    """One value from a lead's rows in one dataset."""
+
+    kind: Literal["summary"] = "summary"
+    dataset: Name
+    how: How
+    column: Name | None = None
+    where: tuple[Condition, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_a_column(self) -> Self:
+        if (self.column is None) != (self.how == "count"):
+            raise ValueError("a count takes no column" if self.column else "choose the column to summarise")
+        return self
+
+    def compute(self, scope: Scope) -> Values:
+        rows = scope.rows(self.dataset, self.where)
+        if self.column is None or self.how == "count":
+            return Values("number", summaries.count(rows.leads, scope.size))
+        if self.how == "distinct":
+            return Values("number", summaries.distinct_count(rows.text(self.column), rows.leads, scope.size))
+        if self.how == "commonest":
+            return Values("category", summaries.commonest(rows.text(self.column), rows.leads, scope.size))
+        values = rows.typed(self.column)
+        values.expect(self.column, "number", *(["date"] if self.how in ("minimum", "maximum") else []))
+        return Values(values.kind, summaries.summarise(self.how, values.data, rows.leads, scope.size))
+
+    def describe(self) -> str:
+        subject = f"{self.column} in" if self.column else "of rows in"
+        conditions = " and ".join(condition.describe() for condition in self.where)
+        return f"{HOW_IN_WORDS[self.how]} {subject} {self.dataset}" + (f" where {conditions}" if conditions else "")
+
+
+class Arithmetic(BaseMeasure):
+    kind: Literal["arithmetic"] = "arithmetic"
+    how: arithmetic.Operation
+    of: tuple[Name, ...] = Field(min_length=2)
+
+    def compute(self, scope: Scope) -> Values:
+        terms = [scope.number(name) for name in self.of]
+        return Values.derived(arithmetic.combine(self.how, [term.data for term in terms]), *terms)
+
+    def describe(self) -> str:
+        return SIGNS[self.how].join(self.of)
+
+
+class DaysBetween(BaseMeasure):
+    kind: Literal["days_between"] = "days_between"
+    start: Name
+    end: Name
+
+    def compute(self, scope: Scope) -> Values:
+        return Values("number", scope.date(self.end).data - scope.date(self.start).data)
+
+    def describe(self) -> str:
+        return f"Days from {self.start} to {self.end}"
+
+
+class Prefix(BaseMeasure):
+    kind: Literal["prefix"] = "prefix"
+    of: Name
+    length: int = Field(3, ge=1, le=100)
+
+    def compute(self, scope: Scope) -> Values:
+        return Values("category", categories.prefix(scope.category(self.of), self.length))
+
+    def describe(self) -> str:
+        return f"The first {'character' if self.length == 1 else f'{self.length} characters'} of {self.of}"
+
+
+class Rarity(BaseMeasure):
+    kind: Literal["rarity"] = "rarity"
+    of: Name
+
+    def compute(self, scope: Scope) -> Values:
+        return Values("number", categories.rarity(scope.category(self.of)))
+
+    def describe(self) -> str:
+        return f"One lead in this many has the same {self.of}"
+
+
+class Fill(BaseMeasure):
+    kind: Literal["fill"] = "fill"
+    of: Name
+    by: tuple[Name, ...] = Field(min_length=1)
+    centre: peers.Centre = "mean"
+    min_peers: int = Field(MIN_PEERS_TO_FILL, ge=1, le=1_000_000)
+    zero_is_missing: bool = False
+
+    def compute(self, scope: Scope) -> Values:
+        source, groupings = scope.number(self.of), [scope.category(name) for name in self.by]
+        data, filled = peers.fill(
+            source.data, groupings, self.centre, self.min_peers, zero_is_missing=self.zero_is_missing
+        )
+        return Values.derived(data, source, Values("number", data, filled))
+
+    def describe(self) -> str:
+        gaps = "blanks and zeros" if self.zero_is_missing else "blanks"
+        return f"{self.of}, with {gaps} filled from the {self.centre} for its {', then '.join(self.by)}"
+
+
+class Relative(BaseMeasure):
+    kind: Literal["relative"] = "relative"
+    of: Name
+    by: Name
+    centre: peers.Centre = "mean"
+    min_peers: int = Field(1, ge=1, le=1_000_000)
+
+    def compute(self, scope: Scope) -> Values:
+        source = scope.number(self.of)
+        return Values.derived(peers.relative(source.data, scope.category(self.by), self.centre, self.min_peers), source)
+
+    def describe(self) -> str:
+        return f"{self.of} ÷ the {self.centre} for its {self.by}"
+
+
+Measure = Annotated[
+    Summary | Arithmetic | DaysBetween | Prefix | Rarity | Fill | Relative,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,92 @@
+"""`leadline run`: files in, ranked leads out, with no database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+LINES_NAMED = 10
+
+
+@click.command()
+@click.argument("recipe_file", metavar="RECIPE.toml", type=EXISTING_FILE)
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .csv or .xlsx file.")
+@click.option("--labels", type=EXISTING_FILE, help="Labels to learn from: the columns label, and id or key.")
+@click.option("--verdicts", type=EXISTING_FILE, help="Verdicts on matches: dataset, left_key, right_key, same.")
+@click.option("--records", is_flag=True, help="Write one row for each record of a lead, not one row a lead.")
+def command(recipe_file: Path, out: Path, labels: Path | None, verdicts: Path | None, records: bool) -> None:
+    """Follow a recipe and write the ranked leads."""
+    import pandas as pd
+
+    from investigations import pipeline
+    from investigations.tables import read_table, write_table
+
+    with _explained(), TemporaryDirectory(prefix="leadline-") as scratch:
+        folder = Path(scratch)
+        recipe = pipeline.read_recipe(recipe_file)
+        inputs = [
+            recipe_file,
+            labels,
+            verdicts,
+            *(recipe_file.parent / (each.file or "") for each in recipe.datasets.values()),
+        ]
+        if out.resolve() in [path.resolve() for path in inputs if path]:
+            raise click.ClickException(f"{out} is one of the inputs. Choose another file for --out.")
+        if not out.parent.is_dir():
+            raise click.ClickException(f"The folder {out.parent} does not exist.")
+        with _explained(verdicts):
+            judged = pipeline.read_verdicts(read_table(verdicts)) if verdicts else []
+        label_table = read_table(labels) if labels else None
+        tables = pipeline.read_tables(recipe, recipe_file.parent, folder)
+        for source in tables.values():
+            for doubt in (*source.receipt.questions, *source.receipt.warnings):
+                click.echo(f"{source.name}: {doubt.message}", err=True)
+        known = [measure.name for measure in pipeline.all_measures(recipe, tables)]
+        if unknown := [name for name in recipe.ranking.left_out if name not in known]:
+            raise click.ClickException(f"left_out names “{unknown[0]}”, which is not a measure: {', '.join(known)}.")
+
+        run = pipeline.link_and_run(recipe, tables, folder, judged)
+        with _explained(labels):
+            given, lost = (
+                (pd.Series(dtype=float), []) if label_table is None else pipeline.read_labels(label_table, run)
+            )
+        ranking = pipeline.build_ranking(run, given, folder / "ranking")
+        label_column = pd.Series(given.reindex(ranking.order), dtype="Float64")
+        export = pipeline.record_table if records else pipeline.lead_table
+        table = export(ranking, tables, ranking.order, {"label": label_column.array}, judged)
+        write_table(table, out, kind="xlsx" if out.suffix.lower() == ".xlsx" else "csv")
+        for line in _account(run.summary, lost):
+            click.echo(line, err=True)
+        click.echo(f"Ranked {len(run):,} leads with {len(given):,} labels, and wrote {out}.", err=True)
+
+
+def _account(summary: dict[str, Any], lost_lines: list[int]) -> Iterator[str]:
+    for name, counts in summary["datasets"].items():
+        yield f"{counts['matched']:,} of {summary['primary_rows']:,} rows have a match in {name}."
+    for rule in summary["filters"]:
+        yield f"Dropped {rule['dropped']:,} where {rule['description']}."
+    for verdict in summary["lost_verdicts"]:
+        yield f"No row for the verdict on {verdict['left_key']} and {verdict['right_key']} in {verdict['dataset']}."
+    if lost_lines:
+        lines = ", ".join(map(str, lost_lines[:LINES_NAMED])) + (", …" if len(lost_lines) > LINES_NAMED else "")
+        yield f"No ranked lead for {len(lost_lines):,} of the labels (line {lines})."
+
+
+@contextmanager
+def _explained(file: Path | None = None) -> Iterator[None]:
+    """Show an error that is meant for users as a message. `file` is named where the error does not know it."""
+    from investigations.pipeline import RecipeError
+    from investigations.tables import TableError
+    from linkage import LinkError
+    from scoring.errors import ScoringError
+
+    try:
+        yield
+    except RecipeError as error:
+        raise click.ClickException(f"{file.name}: {error}" if file else str(error)) from None
+    except (TableError, LinkError, ScoringError, OSError) as error:
+        raise click.ClickException(str(error)) from None

@@ -1,0 +1,36 @@
+"""Categories as whole numbers, and the measures that are made from a category alone."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+Positions = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """The values in one piece."""
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def encode(values: pa.Array) -> tuple[Positions, pa.Array]:
+    """Each value's number among the distinct values (-1 for a blank), and those values."""
+    encoded = pc.dictionary_encode(whole(values))
+    return encoded.indices.fill_null(-1).to_numpy().astype(np.int64), encoded.dictionary
+
+
+def prefix(codes: pa.Array, length: int) -> pa.Array:
+    """The first characters of each code. A code that is too short has no prefix."""
+    long_enough = pc.greater_equal(pc.utf8_length(codes), length)
+    return pc.if_else(long_enough, pc.utf8_slice_codeunits(codes, 0, length), None)
+
+
+def rarity(values: pa.Array) -> Numbers:
+    """N, where one in N of the values that are not blank is the same as this one."""
+    codes, _ = encode(values)
+    known = codes >= 0
+    result = np.full(len(codes), np.nan)
+    result[known] = known.sum() / np.bincount(codes[known])[codes[known]]
+    return result
