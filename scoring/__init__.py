@@ -7,6 +7,8 @@ from typing import Any
 _MODULE_OF = {
     "DETECTORS": "scoring.options",
     "Explanation": "scoring.explain",
+    "Formula": "scoring.formula.model",
+    "FormulaRegressor": "scoring.formula.regressor",
     "Model": "scoring.model",
     "Ranker": "scoring.ranker",
     "RankerOptions": "scoring.options",
