@@ -1,11 +1,30 @@
 """Whole-array steps on sets of pairs: the best of each group, joins, and connected components."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+def to_arrow(values: Array) -> pa.Array:
+    """Numbers as an Arrow array. `pyarrow.array` would import pandas."""
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def from_arrow(column: pa.ChunkedArray) -> Array:
+    return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+
+
+def strings(values: Sequence[str]) -> pa.Array:
+    encoded = [value.encode() for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(values), buffers)
 
 
 def pair_keys(first: Array, second: Array) -> Array:

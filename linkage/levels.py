@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 
 class Level(IntEnum):
     """Stored with every pair, so a number never changes its meaning within a format version."""
@@ -74,7 +76,7 @@ class Meaning:
 
 
 MEANINGS = {
-    Level.BLANK: Meaning("no {noun} to compare", False, 0.05, 0.05),
+    Level.BLANK: Meaning("no {noun} to compare", False, 1, 1),
     Level.PERSON_SAME: Meaning("same name", True, 0.75, 0.002),
     Level.PERSON_TYPO: Meaning("same name but for spelling", True, 0.08, 0.002),
     Level.PERSON_NICKNAME: Meaning("same name, with a nickname or short form", True, 0.07, 0.002),
@@ -113,6 +115,8 @@ MEANINGS = {
     Level.VALUE_TYPO: Meaning("{noun} differs by one character", True, 0.04, 0.005),
     Level.VALUE_DIFFERENT: Meaning("different {noun}", False, 0.05, 1),
 }
+
+AGREES = np.array([MEANINGS[level].agrees for level in Level])
 
 # In a household a partner may hold the account, under the same surname or their own.
 HOUSEHOLD_MATCHES = {Level.PERSON_SURNAME: 0.2, Level.PERSON_DIFFERENT: 0.03}

@@ -12,14 +12,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from linkage.levels import MEANINGS, Level, Route
+from linkage.arrays import from_arrow, strings, to_arrow
+from linkage.levels import AGREES, MEANINGS, Level, Route
 from linkage.spec import Field, LinkError, LinkSpec
 
 FORMAT = 1
 ROW_GROUP = 8192  # Small enough that one lead's evidence is read in a few milliseconds.
 MANY_SHARE = 5  # From this many records on, a reporter is told how common the value is.
 NOTABLE_WEIGHT = 1.0  # A smaller shift in the log-odds is not worth a sentence.
-AGREES = np.array([MEANINGS[level].agrees for level in Level])
 ROUTES = {
     Route.REPEAT: "Matched through another row of the same party",
     Route.RECORD: "Matched through another record of the same party",
@@ -82,7 +82,7 @@ class Links:
 
     def column(self, name: str) -> NDArray[Any]:
         table = self._file().read([name]) if isinstance(self._source, Path) else self._source
-        return np.from_dlpack(table[name].combine_chunks())
+        return from_arrow(table[name])
 
     def agrees(self, field: int) -> NDArray[np.bool_]:
         return np.asarray(AGREES[self.column(f"level_{field}")])
@@ -97,11 +97,11 @@ class Links:
         names = ["route", *(f"{part}_{field}" for field in fields for part in ("level", "shared"))]
         kinds = np.zeros(len(pairs), np.int64)
         for name in names:
-            values = np.from_dlpack(pairs[name].combine_chunks())
+            values = from_arrow(pairs[name])
             kinds = kinds * 1_000_003 + (np.where(values < MANY_SHARE, 0, values) if "shared" in name else values)
         _, first, inverse = np.unique(kinds, return_index=True, return_inverse=True)
-        distinct = [self._sentence(pair) for pair in pairs.select(names).take(first).to_pylist()]
-        return pa.array(distinct, pa.string()).take(inverse)
+        distinct = [self._sentence(pair) for pair in pairs.select(names).take(to_arrow(first)).to_pylist()]
+        return strings(distinct).cast(pa.string()).take(to_arrow(inverse))
 
     def counts(self, cut_off: float | None = None) -> dict[str, int]:
         """How many links there are, and how many rows of each table have one."""
@@ -133,7 +133,7 @@ class Links:
 
     def _take(self, positions: NDArray[np.int64]) -> pa.Table:
         if not isinstance(self._source, Path):
-            return self._source.take(positions)
+            return self._source.take(to_arrow(positions))
         groups, inverse = np.unique(positions // ROW_GROUP, return_inverse=True)
         return self._file().read_row_groups(groups.tolist()).take(inverse * ROW_GROUP + positions % ROW_GROUP)
 

@@ -1,0 +1,110 @@
+"""Compares two addresses part by part, and two dates or identifiers character by character."""
+
+import math
+
+from linkage.arrays import Array
+from linkage.compare_words import SHORTEST_TYPO, share
+from linkage.compiled import kernel
+from linkage.levels import Level
+from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT
+from linkage.records import WHOLE, Words
+from linkage.spelling import LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape
+
+SHORTEST_MISTYPED = 6  # Shorter codes, such as years, are too close together for a slip to be told from another.
+DATE_LENGTH = 8
+SAME_HOUSE_NUMBER = 0.01  # The chance that two addresses on a street share their number.
+
+
+@kernel
+def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, levels: Array, surprise: Array) -> None:
+    """Where the buildings are the same, the caller replaces the surprise by a count of the rows there."""
+    for pair in range(pairs.shape[1]):
+        left, right = pairs[0, pair], pairs[1, pair]
+        if not ours.keys[left, WHOLE] or not theirs.keys[right, WHOLE]:
+            continue
+        start, stop, begin, end = (
+            ours.starts[left],
+            ours.starts[left + 1],
+            theirs.starts[right],
+            theirs.starts[right + 1],
+        )
+        # A bit for each role: that we have it, that they do, that some word of it agrees, and that one of ours does not.
+        mine = yours = agree = astray = their_street = found_street = 0
+        street = area = 1.0
+        for other in range(begin, end):
+            yours |= 1 << role(theirs.words[other, 1])
+            their_street += role(theirs.words[other, 1]) == STREET
+        for one in range(start, stop):
+            spelling, tag = ours.words[one, 0], ours.words[one, 1]
+            kind, found = role(tag), False
+            mine |= 1 << kind
+            for other in range(begin, end):
+                other_spelling, other_tag = theirs.words[other, 0], theirs.words[other, 1]
+                other_kind = role(other_tag)
+                if tag >> 32 == other_tag >> 32:
+                    found = kind == other_kind or (kind != HOUSE and other_kind != HOUSE and kind != DIRECTION)
+                elif kind == HOUSE and other_kind == HOUSE:
+                    # 12A is at number 12.
+                    size = length(tag) if length(tag) < length(other_tag) else length(other_tag)
+                    rest = (spelling | other_spelling) >> 6 * size if size < SPELLED else 0
+                    found = 0 < rest < ZERO and head(spelling, size) == head(other_spelling, size)
+                elif kind == STREET and other_kind != HOUSE and shape(tag) & shape(other_tag) == LETTERS:
+                    long = length(tag) >= SHORTEST_TYPO or length(other_tag) >= SHORTEST_TYPO
+                    found = long and one_edit(spelling, length(tag), other_spelling, length(other_tag))
+                    found |= other + 1 < end and run_together(theirs.words, other, spelling, length(tag))
+                    found |= one + 1 < stop and run_together(ours.words, one, other_spelling, length(other_tag))
+                    found |= one > start and run_together(ours.words, one - 1, other_spelling, length(other_tag))
+                if found:
+                    found_street += kind == STREET
+                    agree |= 1 << kind | (1 << UNIT if other_kind == UNIT else 0)
+                    break
+            if not found:
+                astray |= 1 << kind
+            elif kind == STREET and share(shares, tag) < street:
+                street = share(shares, tag)
+            elif (kind == POSTCODE or kind == PLACE) and share(shares, tag) < area:
+                area = share(shares, tag)
+        differ = mine & yours & ~agree
+        same_street = agree >> STREET & 1 and (not astray >> STREET & 1 or found_street >= their_street)
+        chance = street if street < area else area
+        if agree >> HOUSE & 1 and same_street:
+            if differ >> UNIT & 1:
+                level = Level.ADDRESS_OTHER_UNIT
+            elif differ & (1 << POSTCODE | 1 << DIRECTION | 1 << STREET_TYPE):
+                level = Level.ADDRESS_NEARLY
+            elif agree >> UNIT & 1:
+                level = Level.ADDRESS_UNIT
+            else:
+                level = Level.ADDRESS_BUILDING if (mine | yours) >> UNIT & 1 else Level.ADDRESS_SAME
+            chance *= SAME_HOUSE_NUMBER
+        elif ours.keys[left, WHOLE] == theirs.keys[right, WHOLE] and not differ:
+            level = Level.ADDRESS_SAME if mine & (1 << HOUSE | 1 << STREET) else Level.ADDRESS_AREA
+        elif agree >> HOUSE & 1 and agree & (1 << STREET | 1 << POSTCODE) and not differ & (1 << UNIT | 1 << POSTCODE):
+            level, chance = Level.ADDRESS_NEARLY, chance * SAME_HOUSE_NUMBER
+        elif same_street and not (differ >> POSTCODE & 1 and area == 1):
+            level = Level.ADDRESS_STREET
+        elif area < 1 and not differ >> POSTCODE & 1:
+            level, chance = Level.ADDRESS_AREA, area
+        else:
+            level, chance = Level.ADDRESS_DIFFERENT, 1.0
+        levels[pair], surprise[pair] = level.value, -math.log(chance)
+
+
+@kernel
+def compare_values(ours: Words, theirs: Words, pairs: Array, dates: bool, levels: Array) -> None:
+    for pair in range(pairs.shape[1]):
+        left, right = pairs[0, pair], pairs[1, pair]
+        if not ours.keys[left, WHOLE] or not theirs.keys[right, WHOLE]:
+            continue
+        one, tag = ours.words[ours.starts[left], 0], ours.words[ours.starts[left], 1]
+        other, other_tag = theirs.words[theirs.starts[right], 0], theirs.words[theirs.starts[right], 1]
+        level = Level.VALUE_DIFFERENT
+        if tag >> 32 == other_tag >> 32 and one == other:
+            level = Level.VALUE_SAME
+        elif (
+            dates and length(tag) == DATE_LENGTH and head(one, 4) | one >> 36 << 24 | head(one >> 24, 2) << 36 == other
+        ):
+            level = Level.VALUE_SWAPPED
+        elif SHORTEST_MISTYPED <= length(tag) <= SPELLED and one_edit(one, length(tag), other, length(other_tag)):
+            level = Level.VALUE_TYPO
+        levels[pair] = level.value

@@ -1,0 +1,154 @@
+"""Aligns the words of two values in any order, and compares company names and free text by what they share."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from linkage.arrays import Array, strings
+from linkage.compiled import step
+from linkage.frequencies import CELLS
+from linkage.levels import Level
+from linkage.lexicon import nickname_pairs
+from linkage.parse_names import GENERATION, GIVEN, INITIAL, TRADE
+from linkage.records import open_table
+from linkage.spelling import LETTERS, SPELLED, head, length, look_up, one_edit, role, run_together, shape
+from linkage.text import split
+
+# How two words are alike, best first.
+EQUAL, NICKNAME, TYPO, SHORTENED, UNLIKE = range(5)
+SHORTEST_TYPO = 4  # Among shorter words, one letter changed is usually another word.
+SHORTEST_STEM = 3
+# Words of one name go together, so the second and later ones say less than their rarity suggests.
+LATER_WORDS = 0.7
+
+
+@cache
+def nickname_table() -> Array:
+    """The product of two words' hashes, for each name and its nickname."""
+    formal, short = (split(strings(column))[0][:, 1] >> 32 for column in zip(*nickname_pairs(), strict=True))
+    return open_table((formal * short)[:, None])
+
+
+@step
+def share(shares: Array, tag: int) -> float:
+    return np.float64(shares[tag >> 33 & CELLS - 1])
+
+
+@step
+def likeness(one: int, one_tag: int, other: int, other_tag: int, nicknames: Array) -> int:
+    if one_tag >> 32 == other_tag >> 32:
+        return EQUAL
+    if shape(one_tag) & shape(other_tag) != LETTERS:
+        return UNLIKE
+    given = (role(one_tag) == GIVEN) + (role(other_tag) == GIVEN)
+    if given and nicknames[look_up(nicknames, (one_tag >> 32) * (other_tag >> 32)), 0]:
+        return NICKNAME
+    size, other_size = length(one_tag), length(other_tag)
+    shorter, longer = (size, other_size) if size < other_size else (other_size, size)
+    if longer >= SHORTEST_TYPO and one_edit(one, size, other, other_size):
+        return TYPO
+    if SHORTEST_STEM <= shorter < longer and head(one, shorter) == head(other, shorter):
+        return SHORTENED
+    return UNLIKE
+
+
+@step
+def _abbreviates(short: int, word: int) -> bool:
+    """Whether the letters of `short` appear in `word` in order, from its first: HLDGS and HOLDINGS."""
+    if short & 63 != word & 63:
+        return False
+    while short and word:
+        short, word = short >> 6 if short & 63 == word & 63 else short, word >> 6
+    return short == 0
+
+
+@step
+def _joined(parts: Array, start: int, stop: int, used: int, spelling: int, tag: int) -> int:
+    """The unused words in a row that make up one word, as bits: MC DONALD, or A B C."""
+    for first in range(start, stop - 1):
+        if parts[first, 0] & 63 != spelling & 63:
+            continue
+        count = 2 if run_together(parts, first, spelling, length(tag)) else 0
+        if not count and length(tag) <= SPELLED and first + length(tag) <= stop:
+            count = length(tag)
+            for letter in range(count):
+                if parts[first + letter, 0] != spelling >> 6 * letter & 63:
+                    count = 0
+        bits = (1 << count) - 1 << first - start
+        if count and not bits & used:
+            return bits
+    return 0
+
+
+@step
+def compare_phrases(
+    ours: Array, start: int, stop: int, theirs: Array, begin: int, end: int, shares: Array, nicknames: Array
+) -> tuple[int, float]:
+    """The level at which two lists of words agree, and the log of the chance that a random one agrees as well."""
+    mine = yours = inexact = 0
+    common = rarest = 0.0
+    for attempt in range(3):
+        for one in range(start, stop):
+            spelling, tag = ours[one, 0], ours[one, 1]
+            for other in range(begin, end if not mine >> one - start & 1 else 0):
+                other_spelling, other_tag = theirs[other, 0], theirs[other, 1]
+                if yours >> other - begin & 1 or (attempt == 0 and tag >> 32 != other_tag >> 32):
+                    continue
+                our_bits, their_bits = 1 << one - start, 1 << other - begin
+                if attempt == 1:
+                    if length(tag) > length(other_tag) and spelling & 63 == other_spelling & 63:
+                        their_bits = _joined(theirs, begin, end, yours, spelling, tag)
+                    elif spelling & 63 == other_spelling & 63:
+                        our_bits = _joined(ours, start, stop, mine, other_spelling, other_tag)
+                    if not our_bits or not their_bits or spelling & 63 != other_spelling & 63:
+                        continue
+                elif attempt == 2:
+                    alike = likeness(spelling, tag, other_spelling, other_tag, nicknames)
+                    if role(tag) == TRADE and role(other_tag) == TRADE:
+                        continue
+                    if alike == UNLIKE:
+                        short = length(tag) < length(other_tag)
+                        size = length(tag) if short else length(other_tag)
+                        if size < SHORTEST_STEM or 3 * size > 2 * (length(other_tag) if short else length(tag)):
+                            continue
+                        if not _abbreviates(
+                            spelling if short else other_spelling, other_spelling if short else spelling
+                        ):
+                            continue
+                    inexact += 1
+                usual = (
+                    share(shares, tag) if share(shares, tag) > share(shares, other_tag) else share(shares, other_tag)
+                )
+                weight = -math.log(usual)
+                mine, yours, common = mine | our_bits, yours | their_bits, common + weight
+                rarest = weight if weight > rarest else rarest
+                break
+    if not mine:
+        return Level.WORDS_DIFFERENT.value, 0.0
+    our_rest = their_rest = 0.0
+    words_left = numbers_left = 0
+    for side in range(2):
+        words, first, last, used = (theirs, begin, end, yours) if side else (ours, start, stop, mine)
+        rest = 0.0
+        for word in range(first, last):
+            if not used >> word - first & 1:
+                tag = words[word, 1]
+                rest -= math.log(share(shares, tag))
+                number = role(tag) == GENERATION or (role(tag) == INITIAL and word == last - 1)
+                numbers_left, words_left = numbers_left + number, words_left + (not number)
+        our_rest, their_rest = (our_rest, rest) if side else (rest, 0.0)
+    surprise = rarest + LATER_WORDS * (common - rarest)
+    if not words_left:
+        level = Level.WORDS_OTHER_NUMBER if numbers_left else Level.WORDS_TYPO if inexact else Level.WORDS_SAME
+        return level.value, surprise
+    alike = common / (common + our_rest + their_rest)
+    if our_rest == 0 or their_rest == 0:
+        level = (
+            Level.WORDS_NEARLY_ALL if alike >= 0.7 else Level.WORDS_WITHIN if alike >= 0.4 else Level.WORDS_FEW_WITHIN
+        )
+    else:
+        level = Level.WORDS_MOST if alike >= 0.55 else Level.WORDS_HALF if alike >= 0.35 else Level.WORDS_SOME
+        if alike < 0.12:
+            return Level.WORDS_DIFFERENT.value, 0.0
+    return level.value, surprise * alike**0.5

@@ -1,0 +1,36 @@
+"""Compiles the linker's loops, and runs them on a pool of threads."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+
+MOST_THREADS = 8  # Beyond this the loops wait for memory, not for processors.
+# Callers hand every loop its output arrays, so none needs numba's reference counting, which would double its time.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """A loop that Python calls."""
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel. It cannot be called from Python, which makes it quicker to compile."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def thread_count(threads: int | None) -> int:
+    return threads or min(os.cpu_count() or 1, MOST_THREADS)
+
+
+def in_threads(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> list[Result]:
+    if threads == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))

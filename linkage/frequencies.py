@@ -1,0 +1,83 @@
+"""Counts how common each word is, in a form that adds up over slices of a table."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from linkage import parse_addresses as addresses
+from linkage import parse_names as names
+from linkage.arrays import Array
+from linkage.compiled import kernel
+from linkage.records import EXTRA, WHOLE, Records, Words
+from linkage.spec import LinkSpec
+from linkage.spelling import role
+
+CELLS = (
+    1 << 19
+)  # Words are counted by their hash. The few that share a cell only seem commoner, which is the safe side.
+UNSEEN_ROWS = 1000  # In a tiny file every word is in a large share of the rows, yet most words are rare in the world.
+_COUNTED_ROLES = {
+    "name": -1,
+    "text": -1,
+    "address": 1 << addresses.STREET | 1 << addresses.POSTCODE | 1 << addresses.PLACE,
+}
+
+
+def count_words(records: Records, spec: LinkSpec) -> dict[str, Array]:
+    """For each field of words, how many rows hold each word and a bitmap of the distinct values that do.
+
+    For a name, also how many more people's names begin with a known first name than end with one.
+    """
+    counts = {"rows": np.array([len(records)])}
+    for index, (field, words) in enumerate(zip(spec.fields, records.fields, strict=True)):
+        if field.kind in _COUNTED_ROLES:
+            counts[f"words_{index}"] = np.zeros((CELLS, 2), np.uint32)
+            _count(words, _COUNTED_ROLES[field.kind], counts[f"words_{index}"])
+        if field.kind == "name":
+            flags = np.bincount(words.keys[:, EXTRA], minlength=names.ENDS_GIVEN + 1)
+            counts[f"order_{index}"] = np.array([flags[names.STARTS_GIVEN] - flags[names.ENDS_GIVEN]])
+    return counts
+
+
+def add_counts(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
+    total: dict[str, Array] = {}
+    for part in parts:
+        for name, values in part.items():
+            if name not in total:
+                total[name] = values.copy()
+            elif values.ndim == 1:
+                total[name] += values
+            else:
+                total[name][:, 0] += values[:, 0]
+                total[name][:, 1] |= values[:, 1]
+    return total
+
+
+def word_shares(left: Mapping[str, Array], right: Mapping[str, Array]) -> dict[str, Array]:
+    """Each word's share of the rows of both tables, and whether each table puts surnames first.
+
+    A value that is repeated many times counts once, as far as the bitmap can tell: one company's thousand
+    contracts do not make its name a common word.
+    """
+    total = add_counts([left, right])
+    shares = {}
+    with np.errstate(divide="ignore"):
+        distinct = np.ceil(-32 * np.log(1 - np.arange(33) / 32) * 1.2 - 0.3).astype(np.float32)
+    for name, values in total.items():
+        if name.startswith("words_"):
+            counts = np.minimum(values[:, 0].astype(np.float32), distinct[np.bitwise_count(values[:, 1])])
+            shares[name] = np.maximum(counts, 1) / np.float32(total["rows"][0] + UNSEEN_ROWS)
+        elif name.startswith("order_"):
+            shares[name] = np.array([left[name][0] < 0, right[name][0] < 0])
+    return shares
+
+
+@kernel
+def _count(field: Words, roles: int, counts: Array) -> None:
+    for row in range(len(field.keys)):
+        value = field.keys[row, WHOLE]
+        for word in range(field.starts[row], field.starts[row + 1] if value else 0):
+            tag = field.words[word, 1]
+            if roles >> role(tag) & 1:
+                counts[tag >> 33 & CELLS - 1, 0] += 1
+                counts[tag >> 33 & CELLS - 1, 1] |= 1 << (value >> 1 & 31)
