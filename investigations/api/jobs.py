@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from investigations import access
 from investigations.api.base import InvestigationView
 from investigations.models import Job, Role
+from investigations.selectors.jobs import get_job
 from investigations.services import jobs
 
 
@@ -25,7 +25,7 @@ class JobView(InvestigationView):
 
     @extend_schema(summary="A job's state and progress", responses=JobSerializer)
     def get(self, request: Request, job_id: UUID) -> Response:
-        return Response(JobSerializer(access.one(access.owned(self.member, Job), "job", pk=job_id)).data)
+        return Response(JobSerializer(get_job(self.member, job_id)).data)
 
     @extend_schema(summary="Cancel a job", responses={200: JobSerializer})
     def delete(self, request: Request, job_id: UUID) -> Response:

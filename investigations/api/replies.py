@@ -1,11 +1,9 @@
-"""What every reply of the API shares: JSON, one shape for errors, and how the schema describes both."""
+"""What every reply of the API shares: JSON, and one shape for errors."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
-from drf_spectacular.openapi import AutoSchema
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
@@ -59,16 +57,3 @@ def _sentences(detail: object, place: str = "") -> Iterator[str]:
             yield from _sentences(inner, place)
     else:
         yield f"{place}{detail}"
-
-
-class Schema(AutoSchema):
-    def get_operation_id(self) -> str:
-        resource = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self.view).__name__.removesuffix("View"))
-        return f"{self.method}_{resource}".lower()
-
-    def get_tags(self) -> list[str]:
-        return [type(self.view).__module__.rpartition(".")[2].replace("_", " ")]
-
-    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
-        refusals = {str(status): self._get_response_for_code(Refusal, str(status)) for status in CODES}  # type: ignore[no-untyped-call]
-        return {**refusals, **super()._get_response_bodies(direction)}

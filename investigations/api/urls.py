@@ -4,11 +4,21 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from investigations.api import (
+    datasets,
+    decisions,
+    desk,
+    investigations,
     jobs,
+    leads,
     people,
 )
 
 in_an_investigation = [
+    *datasets.routes,
+    *investigations.routes,
+    *leads.routes,
+    *decisions.routes,
+    *desk.routes,
     *jobs.routes,
     *people.routes,
 ]
@@ -16,5 +26,6 @@ in_an_investigation = [
 urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema", template_name="api.html"), name="api-docs"),
+    *investigations.site_routes,
     path("investigations/<uuid:investigation_id>/", include(in_an_investigation)),
 ]

@@ -90,6 +90,10 @@ class RecordsRequest(Authored):
     def __str__(self) -> str:
         return f"{self.agency} {self.number}".strip()
 
+    @property
+    def lead_ids(self) -> list[str]:
+        return sorted({snapshot.lead_id for snapshot in self.snapshots.all()})
+
 
 class Verdict(Authored):
     """'Same' or 'different' on a primary row and another row. The latest on a pair counts; no value withdraws it."""

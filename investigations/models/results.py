@@ -11,7 +11,6 @@ class LinkSet(Authored):
 
     name = models.SlugField(max_length=60)
     signature = models.CharField(max_length=64, help_text="Digest of the two readings and the link settings.")
-    verdict_count = models.PositiveIntegerField(default=0)
     folder = models.CharField(max_length=200)
 
     def __str__(self) -> str:

@@ -58,12 +58,22 @@ def page(get: Role | None = None, post: Role | None = None) -> Callable[[MemberV
 
 
 def show(request: HttpRequest, member: Membership, template: str, status: int = 200, **context: object) -> HttpResponse:
-    return render(request, template, {"member": member, "navigation": navigation(request, member), **context}, status=status)
+    return render(
+        request, template, {"member": member, "navigation": navigation(request, member), **context}, status=status
+    )
 
 
 def back(request: HttpRequest, member: Membership) -> HttpResponse:
     """Return to the page that the form was on."""
-    return redirect(local_url(request, request.headers.get("Referer")) or reverse("investigation", args=[member.investigation_id]))
+    return redirect(
+        local_url(request, request.headers.get("Referer")) or reverse("investigation", args=[member.investigation_id])
+    )
+
+
+def whole_number(text: object, what: str) -> int:
+    if not (isinstance(text, str) and text.isdecimal() and len(text) < 19):
+        raise Invalid(f"{what} must be a whole number, not “{text}”.")
+    return int(text)
 
 
 def local_url(request: HttpRequest, url: str | None) -> str | None:

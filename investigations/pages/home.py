@@ -36,7 +36,9 @@ def front(request: HttpRequest, member: Membership) -> HttpResponse:
     """Go to where the work is."""
     begun = member.investigation.ranking_id or member.investigation.recipe or not member.is_reporter
     building = Job.objects.filter(investigation=member.investigation, kind="example").exists()
-    return redirect(reverse("investigation", args=[member.investigation_id]) + ("review/" if begun or building else "files/"))
+    return redirect(
+        reverse("investigation", args=[member.investigation_id]) + ("review/" if begun or building else "files/")
+    )
 
 
 @page(get=Role.EDITOR, post=Role.EDITOR)

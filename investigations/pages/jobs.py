@@ -6,15 +6,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from investigations import access
 from investigations.models import Job, Membership, Role
 from investigations.pages.guards import back, local_url, page
+from investigations.selectors.jobs import get_job
 from investigations.services import jobs
 
 
 @page(get=Role.VIEWER)
 def progress(request: HttpRequest, member: Membership, job_id: UUID) -> HttpResponse:
-    job = access.one(access.owned(member, Job), "job", pk=job_id)
+    job = get_job(member, job_id)
     if job.is_unfinished:
         return render(request, "jobs/bar.html", {"job": job})
     onward = local_url(request, request.GET.get("next")) if job.state == Job.State.DONE else None

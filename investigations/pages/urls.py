@@ -4,16 +4,28 @@ from django.urls import include, path
 
 from investigations.pages import (
     account,
+    dataset_rows,
+    datasets,
+    desk,
     home,
     jobs,
     joining,
+    lead,
+    lists,
     people,
+    review,
     sign_in,
     single_sign_on,
 )
 
 in_an_investigation = [
+    *datasets.routes,
+    *dataset_rows.routes,
     *home.routes,
+    *review.routes,
+    *lead.routes,
+    *lists.routes,
+    *desk.routes,
     *jobs.routes,
     *people.routes,
 ]

@@ -32,6 +32,17 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 @register.filter
+def likelihood(probability: float) -> str:
+    """Never rounded up to a certainty."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+@register.filter
+def score(value: float, decimals: int = 1) -> str:
+    return signed(value, decimals).removeprefix("+")
+
+
+@register.filter
 def signed(value: float, decimals: int = 2) -> str:
     return f"{value:+z,.{decimals}f}".replace("-", "−")
 
@@ -54,4 +65,6 @@ def bar(value: float, largest: float, centred: bool = False) -> SafeString:
 def chart(spec: Mapping[str, object], description: str) -> SafeString:
     """A Vega-Lite chart. Users' text belongs in the spec's data, never in its field names or expressions."""
     encoded = json.dumps(spec, cls=DjangoJSONEncoder, allow_nan=False)
-    return format_html('<figure class="chart" tabindex="0" aria-label="{}" data-spec="{}"></figure>', description, encoded)
+    return format_html(
+        '<figure class="chart" tabindex="0" aria-label="{}" data-spec="{}"></figure>', description, encoded
+    )

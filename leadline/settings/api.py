@@ -11,7 +11,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "investigations.api.replies.AlwaysJSON",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "investigations.api.replies.Schema",
+    "DEFAULT_SCHEMA_CLASS": "investigations.api.schema.Schema",
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     # Room to poll a job five times a second while doing three times as much besides.
     "DEFAULT_THROTTLE_RATES": {"user": f"{env.int('LEADLINE_API_REQUESTS_A_MINUTE', 1200)}/minute"},

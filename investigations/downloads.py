@@ -1,0 +1,33 @@
+"""Sending a file only once it is finished, and with its length, so that a cut-off download never looks whole."""
+
+import tempfile
+from collections.abc import Callable
+from typing import BinaryIO, Literal, cast
+
+import pyarrow as pa
+from django.conf import settings
+from django.http import FileResponse
+
+from investigations.tables import write_table
+
+Kind = Literal["csv", "xlsx"]
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "zip": "application/zip",
+}
+
+
+def download(name: str, write: Callable[[BinaryIO], None]) -> FileResponse:
+    file = cast(BinaryIO, tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER))  # noqa: SIM115 The response closes it.
+    try:
+        write(file)
+        file.seek(0)
+    except BaseException:
+        file.close()
+        raise
+    return FileResponse(file, as_attachment=True, filename=name, content_type=CONTENT_TYPES[name.rpartition(".")[2]])
+
+
+def download_table(stem: str, kind: Kind, table: pa.Table) -> FileResponse:
+    return download(f"{stem}.{kind}", lambda file: write_table(table, file, kind))

@@ -1,0 +1,54 @@
+"""Retraining: fit the model to today's labels on the current run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from investigations.errors import Invalid
+from investigations.jobs.attempt import Attempt
+from investigations.models import Investigation, Ranking, Run
+from investigations.pipeline import StoredRun, build_ranking
+from investigations.selectors import recipes
+from investigations.selectors.decisions import Decisions
+from investigations.selectors.stored import stored_ranking, stored_run
+
+TITLE = "Retraining"
+EXCLUSIVE = True
+
+Publish = Callable[[], dict[str, Any]]
+
+
+def work(attempt: Attempt) -> Publish:
+    current = attempt.member.investigation.ranking
+    if current is None:
+        raise Invalid("Nothing has been ranked yet. Press Find matches first.")
+    return rank(attempt, current.run, stored_run(current.run), start=0)
+
+
+def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish:
+    member = attempt.member
+    current = member.investigation.ranking
+    labels = Decisions(member, stored).training_labels()
+    with attempt.folder("ranking") as (path, folder):
+        built = build_ranking(
+            stored,
+            labels,
+            path,
+            model=recipes.required(member).ranking.model,
+            previous=stored_ranking(current) if current else None,
+            progress=attempt.part(start, 1),
+        )
+        kind = built.model.kind
+
+    def publish() -> dict[str, Any]:
+        ranking = Ranking.objects.create(
+            investigation=member.investigation,
+            author=member.user,
+            run=run,
+            kind=kind,
+            label_count=len(labels),
+            folder=folder,
+        )
+        Investigation.objects.filter(pk=member.investigation_id).update(ranking=ranking)
+        return {"ranking": ranking.pk}
+
+    return publish

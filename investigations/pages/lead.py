@@ -1,0 +1,107 @@
+"""One lead on the review desk, and what a member can do to it."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import path
+
+from investigations.errors import Invalid
+from investigations.models import Label, Membership, Role, Status
+from investigations.pages.guards import page, whole_number
+from investigations.selectors.history import history
+from investigations.selectors.investigations import colleagues
+from investigations.selectors.leads import Leads
+from investigations.selectors.records import MOST_ROWS, sources
+from investigations.services import decisions, records_requests, verdicts
+
+# Enough for the desk to step over every lead that a large team has open.
+MOST_CANDIDATES = 100
+SAME = {"same": True, "different": False, "": None}
+
+# What the desk's forms can do to one lead or to many, given the positions and the form.
+ACTIONS: dict[str, Callable[[Leads, list[int], QueryDict], None]] = {
+    "label": lambda leads, chosen, form: decisions.label(leads, dict.fromkeys(chosen, label_in(form))),
+    "note": lambda leads, chosen, form: decisions.note(leads, chosen, form.get("text", "")),
+    "status": lambda leads, chosen, form: decisions.set_status(
+        leads, chosen, form.get("status", ""), form.get("reason", "")
+    ),
+    "assign": lambda leads, chosen, form: decisions.assign(leads, chosen, form.get("assignee") or None),
+    "request": lambda leads, chosen, form: records_requests.cover(leads, form.get("request", ""), chosen),
+}
+
+
+def lead_context(leads: Leads, position: int, all_rows: bool = False) -> dict[str, object]:
+    lead, explanation = leads.describe([position])[0], leads.stored.explain(position)
+    return {
+        "leads": leads,
+        "lead": lead,
+        "explanation": explanation,
+        "largest_part": max((abs(reason.contribution) for reason in explanation.reasons), default=0),
+        "sources": sources(leads, position, MOST_ROWS) if all_rows else sources(leads, position),
+        "all_rows": all_rows,
+        "measures": leads.measures_of(position),
+        "history": history(leads, position),
+        # An editor may see every label, but while she reviews they stay folded away until she has given her own.
+        "unswayed": leads.member.is_reporter and leads.member.investigation.hide_labels and lead.my_label is None,
+        "looking": leads.open_elsewhere.get(lead.id),
+        "scale": range(Label.LOWEST, Label.HIGHEST + 1),
+        "statuses": Status.choices,
+    }
+
+
+def label_in(form: QueryDict) -> int | None:
+    return whole_number(form["value"], "A label") if form.get("value") else None
+
+
+def act_on(leads: Leads, positions: list[int], form: QueryDict) -> None:
+    if (action := ACTIONS.get(form.get("action", ""))) is None:
+        raise Invalid(f"The action must be one of {', '.join(ACTIONS)}.")
+    action(leads, positions, form)
+
+
+@page(post=Role.VIEWER)
+def open_lead(request: HttpRequest, member: Membership) -> HttpResponse:
+    """The first of the posted leads that no colleague has open."""
+    leads = Leads(member, request.POST.get("ranking"))
+    candidates = [leads.position(lead_id) for lead_id in request.POST.getlist("lead")[:MOST_CANDIDATES]]
+    if not candidates:
+        raise Invalid("Choose a lead.")
+    position = decisions.open_lead(leads, candidates)
+    if "quiet" in request.POST:
+        return render(request, "review/presence.html", {"leads": leads, "member": member})
+    return _pane(request, leads, position)
+
+
+@page(post=Role.REPORTER)
+def label(request: HttpRequest, member: Membership, lead_id: str) -> HttpResponse:
+    """Answers with the lead's row alone, because the desk has already moved on."""
+    leads = Leads(member, request.POST.get("ranking"))
+    position = leads.position(lead_id)
+    decisions.label(leads, {position: label_in(request.POST)})
+    return render(request, "review/row.html", {"member": member, "lead": leads.describe([position])[0]})
+
+
+@page(post=Role.REPORTER)
+def act(request: HttpRequest, member: Membership, lead_id: str) -> HttpResponse:
+    form, leads = request.POST, Leads(member, request.POST.get("ranking"))
+    position = leads.position(lead_id)
+    if form.get("action") == "settle":
+        decisions.settle(leads, position, label_in(form))
+    elif form.get("action") == "verdict" and (same := form.get("same", "")) in SAME:
+        verdicts.give(member, form.get("dataset", ""), form.get("left_key", ""), form.get("right_key", ""), SAME[same])
+    else:
+        act_on(leads, [position], form)
+    return _pane(request, leads, position)
+
+
+def _pane(request: HttpRequest, leads: Leads, position: int) -> HttpResponse:
+    context = lead_context(leads, position, all_rows="all_rows" in request.POST)
+    return render(request, "review/lead.html", {"member": leads.member, "team": colleagues(leads.member), **context})
+
+
+routes = [
+    path("review/open/", open_lead, name="open-lead"),
+    path("review/leads/<slug:lead_id>/label/", label, name="label"),
+    path("review/leads/<slug:lead_id>/", act, name="act"),
+]

@@ -1,0 +1,74 @@
+"""The recipe, the tables that it names, and whether the ranking is still up to date with them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import F
+
+from investigations import access
+from investigations.errors import Invalid
+from investigations.models import Dataset, Membership, Reading, Verdict
+from investigations.pipeline import Recipe, parse_recipe, suggest_key
+from investigations.selectors.stored import stored_table
+from investigations.tables import StoredTable
+
+# Parts of the recipe that a retrain reads afresh, so that changing them needs no new run.
+NOT_IN_A_RUN: dict[str, Any] = {"ranking": {"model"}}
+
+
+def current(member: Membership) -> Recipe | None:
+    stored = member.investigation.recipe
+    return None if stored is None else parse_recipe(stored)
+
+
+def required(member: Membership) -> Recipe:
+    if (recipe := current(member)) is None:
+        raise Invalid("There is nothing to rank yet. Upload a file, then choose your list under Matches.")
+    return recipe
+
+
+def readings(member: Membership, recipe: Recipe) -> dict[str, Reading]:
+    """Today's reading of each dataset that the recipe uses."""
+    datasets = access.owned(member, Dataset).filter(replaced_at=None).select_related("reading__dataset")
+    found = {dataset.name: dataset.reading for dataset in datasets if dataset.reading}
+    for name in recipe.used_datasets:
+        if name not in found:
+            raise Invalid(f"The recipe uses “{name}”, but no file of that name has been read. See Files.")
+    return {name: found[name] for name in recipe.used_datasets}
+
+
+def tables(by_name: Mapping[str, Reading]) -> dict[str, StoredTable]:
+    return {name: stored_table(reading.folder) for name, reading in by_name.items()}
+
+
+def completed(recipe: Recipe, by_name: Mapping[str, Reading]) -> Recipe:
+    """With each file's name, how it was read, and its key columns fixed, so that a new column never changes a key."""
+    datasets = {
+        name: {
+            "file": reading.dataset.file_name,
+            "read": reading.options,
+            "key": recipe.datasets[name].key or suggest_key(stored_table(reading.folder)),
+        }
+        for name, reading in by_name.items()
+    }
+    return recipe.changed(datasets=datasets)
+
+
+def files_changed(member: Membership) -> bool:
+    ranking = member.investigation.ranking
+    return not ranking or ranking.run.readings.exclude(dataset__replaced_at=None, dataset__reading=F("pk")).exists()
+
+
+def changes_since_run(member: Membership) -> list[str]:
+    """Why the current ranking needs a new run, as sentences. Empty when a retrain only has new labels to learn from."""
+    ranking, recipe = member.investigation.ranking, current(member)
+    if ranking is None or recipe is None:
+        return ["Nothing has been ranked yet."]
+    changes = []
+    if files_changed(member):
+        changes.append("A file has been replaced or read again.")
+    elif recipe.model_dump(exclude=NOT_IN_A_RUN) != parse_recipe(ranking.run.recipe).model_dump(exclude=NOT_IN_A_RUN):
+        changes.append("The recipe has changed.")
+    if unseen := access.owned(member, Verdict).count() - ranking.run.verdict_count:
+        changes.append(f"{unseen} verdict{' is' if unseen == 1 else 's are'} not in the scores yet.")
+    return changes

@@ -1,0 +1,49 @@
+"""Changing the recipe, and asking for it to be run."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+
+from investigations import access
+from investigations.models import Job, Membership, Role
+from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts
+from investigations.selectors import recipes
+from investigations.selectors.verdicts import verdicts
+from investigations.services import activity, jobs
+
+
+@transaction.atomic
+def change(member: Membership, edit: Callable[[Recipe | None], Recipe], text: str) -> Recipe:
+    """Apply `edit` to the recipe as it is now, so that two members' changes never undo each other."""
+    access.require(member, Role.REPORTER)
+    member.investigation = activity.lock(member)
+    recipe = edit(recipes.current(member))
+    readings = recipes.readings(member, recipe)
+    check_recipe(recipe, recipes.tables(readings))
+    recipe = recipes.completed(recipe, readings)
+    _save(member, recipe)
+    activity.record(member, "recipe", text)
+    return recipe
+
+
+@transaction.atomic
+def retrain(member: Membership, link_again: bool = False) -> Job:
+    """Bring the ranking up to date, redoing only the stages whose inputs have changed.
+
+    With `link_again`, or when new files must be linked anyway, the linker learns from the verdicts so far.
+    """
+    access.require(member, Role.REPORTER)
+    member.investigation = activity.lock(member)
+    recipe = recipes.required(member)
+    if link_again or recipes.files_changed(member):
+        informed = learn_from_verdicts(recipe, verdicts(member, recipe.primary).keyed)
+        _save(member, recipes.completed(informed, recipes.readings(member, recipe)))
+    activity.record(member, "ranking", "asked to find matches" if link_again else "pressed Retrain")
+    if recipes.changes_since_run(member):
+        return jobs.start(member, "run", queue="heavy")
+    return jobs.start(member, "rank", queue="fast")
+
+
+def _save(member: Membership, recipe: Recipe) -> None:
+    member.investigation.recipe = recipe.model_dump(mode="json")
+    member.investigation.save(update_fields=["recipe"])

@@ -1,0 +1,33 @@
+"""Tying a decision to the rows that its author was looking at."""
+
+from collections.abc import Sequence
+
+from investigations import access
+from investigations.errors import Invalid
+from investigations.models import LeadSnapshot
+from investigations.selectors.leads import Leads
+
+# Every page reads what the team has decided, so one action may add only so much of it.
+MOST_AT_ONCE = 5000
+
+
+def take(leads: Leads, positions: Sequence[int]) -> list[LeadSnapshot]:
+    """One snapshot for each position, shared with earlier decisions on the same version of the lead."""
+    if not 0 < len(positions) <= MOST_AT_ONCE:
+        raise Invalid(f"Choose between 1 and {MOST_AT_ONCE:,} leads, not {len(positions):,}.")
+    run = leads.run
+    wanted = [
+        LeadSnapshot(
+            investigation=leads.member.investigation,
+            lead_id=run.ids[position].as_py(),
+            fingerprint=int(run.fingerprints[position]),
+            row_keys=run.row_keys(position),
+            title=run.titles[position].as_py() or "",
+            subtitle=run.subtitles[position].as_py() or "",
+        )
+        for position in positions
+    ]
+    LeadSnapshot.objects.bulk_create(sorted(wanted, key=lambda one: one.lead_id), ignore_conflicts=True)
+    saved = access.owned(leads.member, LeadSnapshot).filter(lead_id__in=[one.lead_id for one in wanted])
+    by_version = {(one.lead_id, one.fingerprint): one for one in saved.defer("row_keys")}
+    return [by_version[one.lead_id, one.fingerprint] for one in wanted]

@@ -1,0 +1,41 @@
+// Saving labels behind her back, in order, and saying so plainly when one could not be saved.
+
+import { rowOf, showLabel, showMarks } from "./list.js";
+import { post } from "./server.js";
+
+const banner = document.getElementById("unsaved");
+const unsaved = new Map();
+let saving = Promise.resolve();
+let waiting = 0;
+
+function report(cause) {
+  const names = [...unsaved.values()].map(({ name }) => name).join(", ");
+  banner.hidden = !unsaved.size;
+  if (unsaved.size) banner.firstElementChild.textContent = `Your label was not saved for ${names}. ${cause ?? ""}`;
+}
+
+export function saveLabel(id, name, value) {
+  showLabel(id, value);
+  waiting += 1;
+  saving = saving.then(async () => {
+    let cause;
+    try {
+      showMarks((await post(`leads/${id}/label/`, { value })).querySelector("li"));
+      unsaved.delete(id);
+    } catch (error) {
+      unsaved.set(id, { name, value });
+      cause = error.message;
+    }
+    waiting -= 1;
+    rowOf(id)?.classList.toggle("unsaved", unsaved.has(id));
+    report(cause);
+  });
+}
+
+// Resolves, once every label given so far has been tried, to whether all of them were saved.
+export const saved = () => saving.then(() => !unsaved.size);
+
+banner.querySelector("button").addEventListener("click", () => {
+  for (const [id, { name, value }] of unsaved) saveLabel(id, name, value);
+});
+addEventListener("beforeunload", (event) => (waiting || unsaved.size) && event.preventDefault());

@@ -1,0 +1,60 @@
+// The rows on the left.
+
+import { get } from "./server.js";
+
+export const list = document.getElementById("rows");
+// The next rows are fetched this far before they are needed.
+const AHEAD = 15;
+let loading = null;
+
+export const rows = () => [...list.querySelectorAll("li[data-lead]")];
+export const rowOf = (id) => list.querySelector(`li[data-lead="${id}"]`);
+
+export function loadMore() {
+  const button = list.querySelector("[data-more]");
+  if (!button) return Promise.resolve();
+  loading ??= get(button.dataset.more)
+    .then((more) => button.parentElement.replaceWith(more))
+    .finally(() => (loading = null));
+  return loading;
+}
+
+export async function rowsAfter(id) {
+  const following = () => rows().slice(rows().indexOf(rowOf(id)) + 1);
+  if (!following().length) await loadMore();
+  else if (following().length < AHEAD) loadMore().catch(() => {}); // Tried again when a row is really missing.
+  return following();
+}
+
+export function highlight(id) {
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  rowOf(id)?.setAttribute("aria-current", "true");
+  rowOf(id)?.scrollIntoView({ block: "nearest" });
+}
+
+export function showLabel(id, value) {
+  const row = rowOf(id);
+  if (row) row.dataset.label = row.querySelector(".mine").textContent = value;
+}
+
+export function showMarks(fresh) {
+  rowOf(fresh.dataset.lead)?.querySelector(".marks").replaceWith(fresh.querySelector(".marks"));
+}
+
+export function showLooking(names) {
+  for (const row of rows()) {
+    const name = names.get(row.dataset.lead);
+    Object.assign(row.querySelector(".looking"), { hidden: !name, textContent: name ? `${name} is looking` : "" });
+  }
+}
+
+function showTicked() {
+  const count = list.querySelectorAll("input:checked").length;
+  Object.assign(document.getElementById("many-button"), { hidden: !count, textContent: `Act on ${count}…` });
+}
+
+list.addEventListener("change", showTicked);
+document.getElementById("tick-all")?.addEventListener("change", ({ target }) => {
+  for (const box of list.querySelectorAll("input")) box.checked = target.checked;
+  showTicked();
+});

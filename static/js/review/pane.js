@@ -1,0 +1,78 @@
+// The lead on the right, and who else is looking at which.
+
+import { highlight, showLooking, showMarks } from "./list.js";
+import { desk, post } from "./server.js";
+
+export const pane = document.getElementById("pane");
+const presence = document.getElementById("presence");
+const HEARTBEAT = 30000;
+// Unsent notes, and which folds she has opened, outlast a move to another lead.
+const drafts = new Map();
+const folds = new Map();
+
+export const lead = () => pane.querySelector(".lead");
+export const leadId = () => lead()?.dataset.lead;
+const records = () => [...pane.querySelectorAll("[data-record]")].filter((record) => record.checkVisibility());
+export const selectedRecord = () => pane.querySelector(".record.selected");
+
+export function selectRecord(record) {
+  selectedRecord()?.classList.remove("selected");
+  record?.classList.add("selected");
+}
+
+export function stepRecord(step) {
+  const record = records()[records().indexOf(selectedRecord()) + step];
+  record?.focus();
+}
+
+function show(fragment) {
+  const same = fragment.querySelector(".lead").dataset.lead === leadId();
+  const top = same ? pane.querySelector(".lead-body").scrollTop : 0;
+  const selected = same && selectedRecord()?.dataset.record;
+  const hadFocus = pane.contains(document.activeElement);
+  pane.replaceChildren(fragment);
+  for (const fold of pane.querySelectorAll("[data-remember]")) fold.open = folds.get(fold.dataset.remember) ?? fold.open;
+  const note = pane.querySelector("#note");
+  if (note) note.value = drafts.get(leadId()) ?? "";
+  const again = [...pane.querySelectorAll("[data-record]")].find((record) => record.dataset.record === selected);
+  again?.closest("details")?.setAttribute("open", "");
+  selectRecord(again ?? records()[0]);
+  pane.querySelector(".lead-body").scrollTop = top;
+  if (hadFocus) pane.querySelector(".lead-body").focus({ preventScroll: true });
+  showMarks(lead().querySelector("template").content.querySelector("li"));
+  highlight(leadId());
+  history.replaceState(null, "", `?${[desk.dataset.query, `lead=${leadId()}`].filter(Boolean).join("&")}`);
+}
+
+// Opens the first of these leads that no colleague has open.
+export async function open(ids, options = []) {
+  show(await post("open/", [...ids.map((id) => ["lead", id]), ...options]));
+}
+
+export async function act(id, fields) {
+  const fragment = await post(`leads/${id}/`, fields);
+  if (new URLSearchParams(fields).get("action") === "note") drafts.delete(id);
+  show(fragment);
+}
+
+function showPresence() {
+  showLooking(new Map([...presence.querySelectorAll("data")].map((seen) => [seen.value, seen.textContent])));
+}
+
+async function heartbeat() {
+  if (document.hidden || !leadId()) return;
+  presence.replaceChildren(await post("open/", { lead: leadId(), quiet: "" }));
+  showPresence();
+}
+
+// A missed heartbeat only frees the lead for others; anything she does will report a lost connection.
+setInterval(() => heartbeat().catch(() => {}), HEARTBEAT);
+pane.addEventListener("input", ({ target }) => target.id === "note" && drafts.set(leadId(), target.value));
+pane.addEventListener("focusin", ({ target }) => target.closest("[data-record]") && selectRecord(target.closest("[data-record]")));
+pane.addEventListener("click", ({ target }) => {
+  const fold = target.closest("summary")?.parentElement;
+  if (fold?.dataset.remember) folds.set(fold.dataset.remember, !fold.open);
+});
+showPresence();
+highlight(leadId());
+selectRecord(records()[0]);

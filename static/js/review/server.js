@@ -1,0 +1,26 @@
+// The desk's requests. Each names the ranking that the page began with, so that the queue never reshuffles.
+
+import { OFFLINE, reason } from "../base.js";
+
+export const desk = document.getElementById("desk");
+const PATIENCE = 15000;
+
+async function request(url, options) {
+  const headers = { "HX-Request": "true", "X-CSRFToken": desk.dataset.csrf };
+  const reply = await fetch(url, { ...options, headers, signal: AbortSignal.timeout(PATIENCE) }).catch(() => {
+    throw new Error(OFFLINE);
+  });
+  const body = await reply.text();
+  if (!reply.ok) throw new Error(reason(reply.headers.get("Content-Type"), body));
+  const holder = document.createElement("template");
+  holder.innerHTML = body;
+  return holder.content;
+}
+
+export const get = (url) => request(url);
+
+export function post(url, fields) {
+  const body = new URLSearchParams(fields);
+  body.append("ranking", desk.dataset.ranking);
+  return request(url, { method: "POST", body });
+}
