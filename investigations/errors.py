@@ -6,7 +6,6 @@ from django.http import Http404
 from investigations.pipeline.schema import RecipeError
 from investigations.tables import TableError
 from linkage import LinkError
-from linkage import LinkError
 from scoring.errors import ScoringError
 
 
@@ -23,4 +22,4 @@ class NotFound(Http404):
 
 
 # Errors whose text is written for users, and may be shown as it is.
-EXPLAINED = (Invalid, LinkError, RecipeError, ScoringError, TableError, LinkError)
+EXPLAINED = (Invalid, LinkError, RecipeError, ScoringError, TableError)
