@@ -1,5 +1,7 @@
 """Turns a DataFrame's numbers and categories into coded columns."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -41,6 +43,17 @@ def code_column(name: str, values: pd.Series) -> Column:
         mean=float(ordered.mean()),
         deviation=(float(ordered.std()) if len(starts) > 1 else 0.0) or 1.0,
     )
+
+
+def recode(column: Column, values: pd.Series) -> Column:
+    """Other leads' values in an existing column's codes. A category never met counts as missing."""
+    if column.categories is not None:
+        codes = pd.Index(column.categories, dtype="str").get_indexer(pd.Index(values.astype("str"))) + 1
+        return replace(column, codes=codes.astype(np.uint16))
+    numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+    known = (np.abs(numbers) < LARGEST) & bool(column.known)
+    codes = np.where(known, np.searchsorted(column.levels[1:], numbers, side="right").clip(1), MISSING)
+    return replace(column, codes=codes.astype(np.uint16), exact=np.where(known, numbers, np.nan))
 
 
 def _level_starts(ordered: Floats) -> Positions:

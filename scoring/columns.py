@@ -1,5 +1,6 @@
 """A measure held as 16-bit codes, so that any function of it is a small table and a look-up."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Positions = NDArray[np.intp]
 Rows = Positions | slice
+Fitted = dict[str, NDArray[Any]]  # a detector's parameters by name
+Report = Callable[[float], None]  # hears the share of a step that is done
 
 MISSING = 0  # the code of a missing value
 DECILE_SPAN = 2.563  # standard deviations between a normal curve's 10th and 90th percentiles
@@ -42,6 +45,12 @@ class Column:
         return bool(np.count_nonzero(self.counts) > 1)
 
     @cached_property
+    def is_count(self) -> bool:
+        """Whether it holds whole numbers from 0 up, and not too many different ones."""
+        levels = self.levels[1:]
+        return self.exact is None and bool(((levels % 1 == 0) & (levels >= 0)).all())
+
+    @cached_property
     def known(self) -> int:
         return int(self.counts[1:].sum())
 
@@ -51,7 +60,12 @@ class Column:
     def z_scores(self, rows: Rows) -> Floats:
         """Standard deviations from the mean; a missing value counts as the mean."""
         scores = (self.values(rows) - self.mean) / self.deviation
-        return np.nan_to_num(scores, copy=False) if self.counts[MISSING] else scores
+        scores[np.isnan(scores)] = 0
+        return scores
+
+    def category(self, code: int) -> str:
+        names = self.categories or ()
+        return names[code - 1] if code <= len(names) else "a rare value"
 
     @cached_property
     def at_most(self) -> Floats:
@@ -73,7 +87,18 @@ class Column:
         return np.interp(self.percentiles, _NORMAL_SHARES, _NORMAL_SCORES)
 
     @cached_property
+    def spread(self) -> float:
+        """A standard deviation that the tails do not move."""
+        return (self.quantile(0.9) - self.quantile(0.1)) / DECILE_SPAN or self.deviation
+
+    @cached_property
     def size_scores(self) -> Floats:
         """Distance from the median in typical spreads, turning logarithmic far out so that a typo cannot dominate."""
-        spread = (self.quantile(0.9) - self.quantile(0.1)) / DECILE_SPAN or self.deviation
-        return np.nan_to_num(np.arcsinh((self.levels - self.quantile(0.5)) / spread))
+        return np.nan_to_num(np.arcsinh((self.levels - self.quantile(0.5)) / self.spread))
+
+    @cached_property
+    def surprises(self) -> Floats:
+        """Minus the log of how likely a value so far out, or a category so rare, is. Missing values give 0."""
+        if self.is_number:
+            return np.asarray(-np.log(2 * np.minimum(self.percentiles, 1 - self.percentiles)))
+        return np.concatenate([[0.0], np.log(self.counts[1:].max(initial=1) / self.counts[1:])])

@@ -1,15 +1,11 @@
 """PCA distance and autoencoder error, as published for New York City's property roll."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPRegressor
 
-from scoring.columns import Column, Floats
-from scoring.options import RankerOptions
+from scoring.columns import Column, Fitted, Floats, Report, Rows
 from scoring.threads import blocks, in_threads
 
 # A component with less of the variance is rounding noise, which z-scaling would blow up.
@@ -19,49 +15,46 @@ TRAINING_LEADS = 10_000  # ample for a network of about sixty weights
 TRAINING_STEPS = 60
 
 
-@dataclass(frozen=True)
-class ComponentScores:
-    distance: Floats
-    error: Floats
-    variance: tuple[float, ...]  # every component's share, largest first
-
-
-def component_scores(
-    numbers: Sequence[Column], size: int, options: RankerOptions, seed: int, report: Callable[[float], None]
-) -> ComponentScores:
-    numbers = [column for column in numbers if len(column.levels) > 2]
-    if not numbers:
-        return ComponentScores(np.zeros(size), np.zeros(size), ())
-
-    def scaled(rows: slice) -> Floats:
-        return np.stack([column.z_scores(rows) for column in numbers])
+def fit(numbers: Sequence[Column], components: int, rng: np.random.Generator, report: Report) -> Fitted:
+    size = len(numbers[0].codes)
 
     def products(rows: slice) -> Floats:
-        block = scaled(rows)
+        block = _z_scores(numbers, rows)
         return block @ block.T
 
-    covariance = np.sum(in_threads(products, blocks(size), lambda done: report(0.4 * done)), axis=0) / size
+    covariance = np.sum(in_threads(products, blocks(size), report), axis=0) / size
     variances, axes = (part[..., ::-1] for part in np.linalg.eigh(covariance))
     shares = variances.clip(0) / variances.sum()
-    kept = min(options.components, int((shares > NOISE_SHARE).sum()))
+    kept = min(components, int((shares > NOISE_SHARE).sum()))
+    # An axis may come out pointing either way; the network's training should not depend on which.
     axes = axes[:, :kept] * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))][:kept])
-    projection = (axes / np.sqrt(variances[:kept])).T
-    parts = in_threads(lambda rows: projection @ scaled(rows), blocks(size), lambda done: report(0.4 + 0.4 * done))
-    components = np.concatenate(parts, axis=1)
-    network = _train_autoencoder(components.T, seed)
-    errors = in_threads(lambda part: _minkowski(part - network.predict(part.T).T, options.power), parts)
-    distances = in_threads(lambda part: _minkowski(part, options.power), parts)
-    return ComponentScores(np.concatenate(distances), np.concatenate(errors), tuple(shares.tolist()))
+    projection = (axes / np.sqrt(variances[:kept])).T.copy()
+    sample = projection @ _z_scores(numbers, rng.choice(size, min(size, TRAINING_LEADS), replace=False))
+    return {"variance": shares, "projection": projection} | _train_autoencoder(sample.T, rng)
 
 
-def _minkowski(components: Floats, power: float) -> Floats:
-    return np.asarray(np.linalg.norm(components, ord=power, axis=0))
+def score(fitted: Fitted, numbers: Sequence[Column], power: float, report: Report) -> Floats:
+    """Two rows: the distance from the origin, and that of the network's error."""
+
+    def work(rows: slice) -> Floats:
+        components = fitted["projection"] @ _z_scores(numbers, rows)
+        hidden = np.tanh(fitted["encoder"].T @ components + fitted["encoder_bias"][:, None])
+        rebuilt = fitted["decoder"].T @ hidden + fitted["decoder_bias"][:, None]
+        return np.array([np.linalg.norm(part, ord=power, axis=0) for part in (components, components - rebuilt)])
+
+    return np.concatenate(in_threads(work, blocks(len(numbers[0].codes)), report), axis=1)
 
 
-def _train_autoencoder(components: Floats, seed: int) -> MLPRegressor:
-    size, width = components.shape
-    rng = np.random.default_rng(seed)
-    sample = components[rng.choice(size, min(size, TRAINING_LEADS), replace=False)]
+def _z_scores(numbers: Sequence[Column], rows: Rows) -> Floats:
+    return np.stack([column.z_scores(rows) for column in numbers])
+
+
+def _train_autoencoder(components: Floats, rng: np.random.Generator) -> Fitted:
+    # Imported here because it takes a second, and scoring with a saved network does without it.
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPRegressor
+
+    width = components.shape[1]
     network = MLPRegressor(
         hidden_layer_sizes=(max(1, round(width * BOTTLENECK)),),
         activation="tanh",
@@ -72,4 +65,6 @@ def _train_autoencoder(components: Floats, seed: int) -> MLPRegressor:
     with warnings.catch_warnings():
         # Training stops early on purpose: a network that went on would learn to rebuild the odd leads too.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return network.fit(sample, sample if width > 1 else sample.ravel())
+        network.fit(components, components if width > 1 else components.ravel())
+    (encoder, decoder), (encoder_bias, decoder_bias) = network.coefs_, network.intercepts_
+    return {"encoder": encoder, "encoder_bias": encoder_bias, "decoder": decoder, "decoder_bias": decoder_bias}

@@ -1,59 +1,143 @@
 """Scores how unusual each lead is, in several ways, without labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from scoring.coding import code_column
-from scoring.columns import MISSING, Column, Floats
-from scoring.components import component_scores
-from scoring.leads import Leads
+from scoring import components, mismatch
+from scoring.coding import code_column, recode
+from scoring.columns import Column, Fitted, Floats, Positions, Report
+from scoring.errors import ScoringError
+from scoring.leads import SCORE_NAMES, Leads
+from scoring.neighbours import Search, digest
 from scoring.options import DETECTORS, Progress, RankerOptions
-from scoring.space import coordinates
-from scoring.threads import blocks, in_threads
+from scoring.threads import in_threads
 
-DISTANCES_AT_ONCE = 2**18  # a megabyte, which stays in the cache between the product and the minimum
+Scores = dict[str, Floats]
+
+NEAR_16, NEAR_128 = Search("near_16", "size"), Search("near_128", "z")
+ISOLATION = Search("isolation", "rank", finds_nearest=True)
+# Isolation compares each lead with every other up to 20,000 leads, and beyond that with a sample of equal cost.
+ISOLATION_PAIRS = 20_000**2
+ISOLATION_FEWEST = 512
+ISOLATION_NEIGHBOURS = 4
+# Added to both sides of the local ratio, as a share of the mean distance, so that a crowd of twins gives no infinity.
+LOCAL_FLOOR = 0.1
 
 
 def prepare(measures: pd.DataFrame, seed: int, options: RankerOptions, progress: Progress | None) -> Leads:
     """All the label-free work."""
 
-    def stage(start: float, end: float, phrase: str) -> Callable[[float], None]:
+    def stage(start: float, end: float, phrase: str) -> Report:
         return lambda done: progress(start + (end - start) * done, phrase) if progress else None
 
     size, rng = len(measures), np.random.default_rng(seed)
     named = [(str(name), values) for name, values in measures.items() if str(name) not in options.left_out]
-    columns = in_threads(lambda item: code_column(*item), named, stage(0, 0.3, "Reading the measures"))
+    columns = in_threads(lambda item: code_column(*item), named, stage(0, 0.25, "Reading the measures"))
     usable = [column for column in columns if column.varies]
     # Our own threads share out the work, and one thread a product keeps its rounding the same everywhere.
     with threadpool_limits(1, user_api="blas"):
-        numbers = [column for column in usable if column.is_number]
-        published = component_scores(numbers, size, options, seed, stage(0.3, 0.5, "Finding the main patterns"))
-        twinned = _has_twin(usable, size)
-        phrase = "Comparing leads with each other"
-        scores = {
-            "pca_distance": published.distance,
-            "autoencoder_error": published.error,
-            "tails": _tails(usable, size),
-            "near_16": _nearest(usable, twinned, 16, 32, True, rng, stage(0.5, 0.7, phrase)),
-            "near_128": _nearest(usable, twinned, 128, 8, False, rng, stage(0.7, 0.9, phrase)),
-        }
+        fitted, drawn = _fit(usable, options, rng, stage(0.25, 0.35, "Finding the main patterns"))
+        scores = _score(fitted, usable, size, options, stage(0.35, 0.9, "Comparing leads with each other"), drawn)
     ranks = dict(zip(scores, in_threads(_percentiles, list(scores.values()), stage(0.9, 1, "Ranking")), strict=True))
-    scores["pca_autoencoder"] = (ranks["pca_distance"] + ranks["autoencoder_error"]) / 2
-    ranks["pca_autoencoder"] = _percentiles(scores["pca_autoencoder"])
-    # 0 for the most ordinary lead and 1 for the most unusual; each tenfold step toward the top adds the same.
-    rarities = {name: -np.log1p(-ranks[name]) / np.log(2 * size) for name in DETECTORS}
-    blend = sum(share * rarities[name] for name, share in options.shares.items())
-    return Leads(
-        columns=tuple(columns),
-        left_out=tuple(str(name) for name in measures.columns if str(name) in options.left_out),
-        detectors=np.array([*(scores[name] for name in DETECTORS), blend], dtype=np.float32),
-        rarities=np.array([*rarities.values(), blend], dtype=np.float32),
-        variance=published.variance,
-        seed=seed,
+    detectors, rarities = _blend(scores, ranks, _percentiles, size, options)
+    return Leads(tuple(columns), detectors, rarities, fitted, options, seed)
+
+
+def place(leads: Leads, measures: pd.DataFrame) -> Leads:
+    """Further leads, real or made up, as they would stand among these, which they do not change."""
+    named = {str(name): values for name, values in measures.items()}
+    if absent := [column.name for column in leads.columns if column.name not in named]:
+        raise ScoringError(f"These leads have no measure called {absent[0]!r}.")
+    columns = tuple(recode(column, named[column.name]) for column in leads.columns)
+    usable = [column for column in columns if column.varies]
+    scores = _score(leads.fitted, usable, len(measures), leads.options, lambda done: None)
+
+    def among(name: str, values: Floats) -> Floats:
+        known, values = np.sort(leads.detectors[SCORE_NAMES.index(name)]), values.astype(np.float32)
+        middle = (np.searchsorted(known, values) + np.searchsorted(known, values, side="right")) / 2
+        return np.asarray(middle.clip(0.5, len(known) - 0.5) / len(known))
+
+    ranks = {name: among(name, values) for name, values in scores.items()}
+    detectors, rarities = _blend(scores, ranks, lambda v: among("pca_autoencoder", v), len(leads), leads.options)
+    return replace(leads, columns=columns, detectors=detectors, rarities=rarities)
+
+
+def _numbers(columns: Sequence[Column]) -> list[Column]:
+    """Those with two known values or more."""
+    return [column for column in columns if column.is_number and len(column.levels) > 2]
+
+
+def _fit(
+    columns: Sequence[Column], options: RankerOptions, rng: np.random.Generator, report: Report
+) -> tuple[Fitted, Positions | None]:
+    """The detectors' parameters, and the leads that isolation is measured from."""
+    if not columns:
+        return {}, None
+    digests = digest(columns)
+    size, lone = len(digests), ~pd.Series(digests).duplicated(keep=False).to_numpy()
+    fitted: Fitted = {}
+    for search, sample, draws in ((NEAR_16, 16, 32), (NEAR_128, 128, 8)):
+        drawn = np.array([rng.choice(size, min(sample, size), replace=False) for _ in range(draws)])
+        fitted |= search.fit(columns, digests, lone, drawn)
+    count = min(size, max(ISOLATION_FEWEST, ISOLATION_PAIRS // size))
+    # The nearest lead in each quarter stands in for the four nearest, and needs no sorting.
+    shape = ISOLATION_NEIGHBOURS, max(2, -(-count // ISOLATION_NEIGHBOURS))
+    drawn = np.resize(rng.choice(size, count, replace=False), shape)
+    fitted |= ISOLATION.fit(columns, digests, lone, drawn)
+    if numbers := _numbers(columns):
+        fitted |= mismatch.fit(numbers, rng) | components.fit(numbers, options.components, rng, report)
+    return fitted, drawn.ravel()
+
+
+def _score(
+    fitted: Fitted,
+    columns: Sequence[Column],
+    size: int,
+    options: RankerOptions,
+    report: Report,
+    drawn: Positions | None = None,
+) -> Scores:
+    """Given `drawn`, these are the leads that were fitted, and their own isolation completes `fitted`."""
+    scores: Scores = {name: np.zeros(size) for name in DETECTORS if name != "pca_autoencoder"}
+    if not columns:
+        return scores
+
+    def quarter(number: int) -> Report:
+        return lambda done: report((number + done) / 4)
+
+    for column in columns:
+        scores["tails"] += column.surprises.take(column.codes)
+    digests = digest(columns)
+    for number, search in enumerate((NEAR_16, NEAR_128, ISOLATION)):
+        scores[search.name], nearest = search.run(fitted, columns, digests, quarter(number))
+    if drawn is not None:
+        fitted["isolation.of_references"] = scores["isolation"][drawn]
+    theirs = fitted["isolation.of_references"]
+    floor = LOCAL_FLOOR * theirs.mean() or 1
+    scores["local_isolation"] = (scores["isolation"] + floor) / (theirs[nearest].mean(axis=0) + floor)
+    if numbers := _numbers(columns):
+        scores["mismatch"] = mismatch.score(fitted, numbers)
+        distance, error = components.score(fitted, numbers, options.power, quarter(3))
+        scores |= {"pca_distance": distance, "autoencoder_error": error}
+    return scores
+
+
+def _blend(
+    scores: Scores, ranks: Scores, rank: Callable[[Floats], Floats], among: int, options: RankerOptions
+) -> tuple[Floats, Floats]:
+    """A row for each of SCORE_NAMES, in its own units and as a rarity."""
+    published = (ranks["pca_distance"] + ranks["autoencoder_error"]) / 2
+    scores, ranks = scores | {"pca_autoencoder": published}, ranks | {"pca_autoencoder": rank(published)}
+    # Near 0 for the most ordinary lead and 1 for the most unusual; each tenfold step toward the top adds the same.
+    rarities = {name: -np.log1p(-ranks[name]) / np.log(2 * among) for name in DETECTORS}
+    blend = sum(share * rarities[name] for name, share in options.shares.items() if share)
+    return (
+        np.array([*(scores[name] for name in DETECTORS), blend], dtype=np.float32),
+        np.array([*rarities.values(), blend], dtype=np.float32),
     )
 
 
@@ -61,60 +145,3 @@ def _percentiles(scores: Floats) -> Floats:
     """Mid-rank percentiles. Scores that differ only by rounding tie."""
     _, level, counts = np.unique(scores.astype(np.float32), return_inverse=True, return_counts=True)
     return np.asarray(((np.cumsum(counts) - counts / 2) / len(scores))[level])
-
-
-def _tails(columns: Sequence[Column], size: int) -> Floats:
-    total = np.zeros(size)
-    for column in columns:
-        if column.is_number:
-            surprise = -np.log(2 * np.minimum(column.percentiles, 1 - column.percentiles))
-        else:
-            surprise = np.log(column.counts.max() / column.counts.clip(1))
-            surprise[MISSING] = 0
-        total += surprise.take(column.codes)
-    return total
-
-
-def _has_twin(columns: Sequence[Column], size: int) -> NDArray[np.bool_]:
-    """Whether another lead has all the same measures."""
-    digest = np.zeros(size, dtype=np.uint64)
-    for column in columns:
-        digest += column.codes
-        digest *= np.uint64(0x9E3779B97F4A7C15)
-    return pd.Series(digest).duplicated(keep=False).to_numpy()
-
-
-def _nearest(
-    columns: Sequence[Column],
-    twinned: NDArray[np.bool_],
-    sample: int,
-    draws: int,
-    robust: bool,
-    rng: np.random.Generator,
-    report: Callable[[float], None],
-) -> Floats:
-    """The distance to the nearest of `sample` random other leads, averaged over the draws."""
-    size = len(twinned)
-    if not columns:
-        return np.zeros(size)
-    sample = min(sample, size)
-    drawn = np.concatenate([rng.choice(size, sample, replace=False) for _ in range(draws)])
-    points = coordinates(columns, drawn, robust=robust)
-    references = np.vstack([-2 * points, np.square(points).sum(axis=0)]).T.copy()
-    # A drawn lead is not its own neighbour, unless it stands for a twin: equal leads must get equal scores.
-    lone = np.flatnonzero(~twinned[drawn])
-
-    def work(rows: slice) -> Floats:
-        block = coordinates(columns, rows, robust=robust)
-        lengths = np.square(block).sum(axis=0)
-        block = np.vstack([block, np.ones_like(lengths)])
-        nearest = np.empty((draws, len(lengths)), dtype=np.float32)
-        places = drawn[lone] - rows.start
-        for part in blocks(len(lengths), DISTANCES_AT_ONCE // len(drawn)):
-            squares = references @ block[:, part]
-            own = (places >= part.start) & (places < part.stop)
-            squares[lone[own], places[own] - part.start] = np.inf
-            nearest[:, part] = squares.reshape(draws, sample, -1).min(axis=1)
-        return np.asarray(np.sqrt((nearest + lengths).clip(0)).mean(axis=0))
-
-    return np.concatenate(in_threads(work, blocks(size), report))

@@ -1,12 +1,21 @@
 """Says why a lead scores as it does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
+from scoring import typos, wording
 from scoring.columns import MISSING, Column, Positions
 from scoring.leads import Leads
 from scoring.model import Factor, Model
+from scoring.threads import blocks, in_threads
+
+STANDS_OUT = 1.6  # the surprise of a value in the outer tenth on its side; less is not worth a sentence
+SHOWN_UNUSUAL = 3
+NOTHING = "Nothing stands out"
 
 
 @dataclass(frozen=True)
@@ -32,32 +41,109 @@ class Explanation:
         return bool(self.data_errors)
 
 
-def _describe(column: Column, row: int, points: float) -> Reason:
-    code = int(column.codes[row])
-    if code == MISSING:
-        return Reason(column.name, points, None, f"{column.name} is missing")
-    value = column.categories[code - 1] if column.categories else float(column.values(np.array([row]))[0])
-    return Reason(column.name, points, value, f"{column.name} is {value}")
-
-
 def explain(leads: Leads, model: Model, row: int) -> Explanation:
-    reasons = []
-    for (name, is_detector), points in model.parts(leads, np.array([row])).items():
-        if is_detector:
-            title = Factor(name, "detector").title
-            reasons.append(Reason(title, float(points[0]), float(leads.rarity(name)[row]), title, True))
-        else:
-            reasons.append(_describe(leads.by_name[name], row, float(points[0])))
+    rows = np.array([row])
+    met = [term.factors for term in model.terms if len(term.factors) > 1 and term.points(leads, rows)[0]]
+    reasons = [
+        _detector_reason(leads, name, row, float(points[0]))
+        if is_detector
+        else _reason(leads.by_name[name], row, float(points[0]), met)
+        for (name, is_detector), points in model.parts(leads, rows).items()
+        if points[0]
+    ]
     reasons.sort(key=lambda reason: -reason.contribution)
-    far = sorted(leads.usable, key=lambda column: -abs(column.rank_scores[column.codes[row]]))[:3]
-    unusual = tuple(_describe(column, row, 0.0) for column in far)
-    score = model.intercept + sum(reason.contribution for reason in reasons)
-    return Explanation(score, model.intercept, tuple(reasons), unusual, unusual[0].sentence if unusual else "", ())
+    surprises = {column: column.surprises[column.codes[row]] for column in leads.usable}
+    odd = sorted((c for c in surprises if surprises[c] >= STANDS_OUT), key=lambda column: -surprises[column])
+    leading = int(_leading(leads, model, rows, 1)[0, 0])
+    return Explanation(
+        score=model.intercept + sum(reason.contribution for reason in reasons),
+        baseline=model.intercept,
+        reasons=tuple(reasons),
+        unusual=tuple(_reason(column, row, 0.0) for column in odd[:SHOWN_UNUSUAL]),
+        headline=_reason(leads.usable[leading], row, 0.0).sentence if leading >= 0 else NOTHING,
+        data_errors=tuple(sentence for column in leads.usable for sentence in _errors(column, rows)[1]),
+    )
 
 
-def top_reasons(leads: Leads, model: Model, rows: Positions, count: int) -> dict[str, list[str | bool | None]]:
-    found = [explain(leads, model, int(row)) for row in rows]
-    table: dict[str, list[str | bool | None]] = {
-        f"reason_{i + 1}": [e.unusual[i].sentence if i < len(e.unusual) else None for e in found] for i in range(count)
-    }
-    return table | {"data_error": [None for e in found]}
+def top_reasons(leads: Leads, model: Model, rows: Positions, count: int) -> pa.Table:
+    """Each sentence is made once, however many leads share it."""
+    found = in_threads(lambda part: _leading(leads, model, rows[part], count), blocks(len(rows)))
+    leading = np.concatenate([np.empty((count, 0), dtype=np.int16), *found], axis=1)
+    numbers = np.full((count + 1, len(rows)), -1)
+    texts: list[str] = []
+    for number, column in enumerate(leads.usable):
+        places, chosen = np.nonzero(leading == number)
+        which, sentences = _sentences(column, rows[chosen])
+        numbers[places, chosen] = len(texts) + which
+        texts += sentences
+        flagged, sentences = _errors(column, rows)
+        first = numbers[count, flagged] < 0
+        numbers[count, flagged[first]] = len(texts) + np.flatnonzero(first)
+        texts += sentences
+    names = [*(f"reason_{place + 1}" for place in range(count)), "data_error"]
+    dictionary = pa.array(texts, pa.large_string())
+    return pa.table([dictionary.take(pa.array(part, mask=part < 0)) for part in numbers], names=names)
+
+
+def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray[np.int16]:
+    """For each place and lead, the usable column that lifts the lead most, or -1.
+
+    The detectors' points are shared among the measures that stand out, since those are what a reporter can check.
+    """
+    leading = np.full((count, len(rows)), -1, dtype=np.int16)
+    if not leads.usable:
+        return leading
+    parts = model.parts(leads, rows)
+    lifts = np.array([column.surprises.take(column.codes[rows]) for column in leads.usable])
+    lifts *= lifts >= STANDS_OUT
+    unusual = sum((points for (_, is_detector), points in parts.items() if is_detector), np.zeros(len(rows)))
+    lifts *= unusual.clip(0) / lifts.sum(axis=0).clip(STANDS_OUT)
+    for number, column in enumerate(leads.usable):
+        lifts[number] += parts.get((column.name, False), 0)
+    lifts, everyone = lifts.T.copy(), np.arange(len(rows))
+    for place in range(count):
+        best = lifts.argmax(axis=1)
+        leading[place] = np.where(lifts[everyone, best] > 0, best, -1)
+        lifts[everyone, best] = 0
+    return leading
+
+
+def _sentences(column: Column, rows: Positions) -> tuple[Positions, list[str]]:
+    """The distinct sentences about these leads' values, and which of them each lead has."""
+    if column.is_number:
+        values, which = np.unique(wording.shown(column, column.values(rows)), return_inverse=True)
+        return which, wording.number_sentences(column, values.tolist())
+    codes, which = np.unique(column.codes[rows], return_inverse=True)
+    return which, [wording.category_sentence(column, code) for code in codes.tolist()]
+
+
+def _errors(column: Column, rows: Positions) -> tuple[Positions, list[str]]:
+    """Which of these leads have a doubtful value, and a sentence for each."""
+    values = column.values(rows)
+    kinds = typos.suspect(column, values)
+    flagged = np.flatnonzero(kinds)
+    return flagged, [f"{column.name} is {wording.figure(values[i])}: {typos.KINDS[kinds[i]]}" for i in flagged]
+
+
+def _reason(column: Column, row: int, points: float, met: Sequence[tuple[Factor, ...]] = ()) -> Reason:
+    rows, code = np.array([row]), int(column.codes[row])
+    (sentence,) = _sentences(column, rows)[1]
+    rules = [{factor.measure for factor in rule} for rule in met]
+    if partners := sorted({name for rule in rules if column.name in rule for name in rule} - {column.name}):
+        sentence += f" (counts together with {' and '.join(partners)})"
+    if code == MISSING:
+        return Reason(column.name, points, None, sentence)
+    value = float(column.values(rows)[0]) if column.is_number else column.category(code)
+    return Reason(column.name, points, value, sentence)
+
+
+def _detector_reason(leads: Leads, name: str, row: int, points: float) -> Reason:
+    rarity, title = leads.rarity(name), Factor(name, "detector").title
+    under = int(np.count_nonzero(rarity < rarity[row]))
+    if under == len(leads) - 1 > 0:
+        standing = "the highest of all leads"
+    elif 2 * under >= len(leads):
+        standing = f"higher than for {wording.percent(under / len(leads))} of leads"
+    else:
+        standing = "no higher than usual"
+    return Reason(title, points, float(rarity[row]), f"{title}: {standing}", is_detector=True)

@@ -1,7 +1,7 @@
 """Everything known about the leads before any label, and its form on disk."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.columns import Column, Floats
+from scoring.columns import Column, Fitted, Floats, Positions
 from scoring.errors import ScoringError
-from scoring.options import DETECTORS, UNUSUALNESS
+from scoring.options import DETECTORS, UNUSUALNESS, RankerOptions
 
-FORMAT = 1
+FORMAT = 2
 SCORE_NAMES = (*DETECTORS, UNUSUALNESS)
 
 
 @dataclass(frozen=True, eq=False)
 class Leads:
     columns: tuple[Column, ...]
-    left_out: tuple[str, ...]
     detectors: Floats  # a row for each of SCORE_NAMES, in the detector's own units
     rarities: Floats  # the same rows, mapped to 0..1 by rank
-    variance: tuple[float, ...]  # each principal component's share
+    fitted: Fitted  # what the detectors need to score further leads
+    options: RankerOptions
     seed: int
 
     def __len__(self) -> int:
@@ -39,6 +39,10 @@ class Leads:
 
     def rarity(self, name: str = UNUSUALNESS) -> Floats:
         return np.asarray(self.rarities[SCORE_NAMES.index(name)])
+
+    def sample(self, count: int) -> Positions:
+        """The same random leads every time."""
+        return np.sort(np.random.default_rng(self.seed).choice(len(self), min(len(self), count), replace=False))
 
     def save(self, folder: Path) -> None:
         """One file of raw arrays, to be mapped into memory, and one of JSON that says where each lies."""
@@ -59,8 +63,8 @@ class Leads:
                 for c in self.columns
             ]
             scores = {"detectors": put(self.detectors), "rarities": put(self.rarities)}
-            file.write(bytes(1))  # an empty file cannot be mapped
-        about = {"format": FORMAT, "seed": self.seed, "left_out": self.left_out, "variance": self.variance}
+            fitted = {name: put(array) for name, array in self.fitted.items()}
+        about = {"format": FORMAT, "seed": self.seed, "options": asdict(self.options), "fitted": fitted}
         (folder / "ranker.json").write_text(json.dumps(about | scores | {"columns": columns}), encoding="utf-8")
 
     @classmethod
@@ -83,5 +87,6 @@ class Leads:
             )
             for c in about["columns"]
         )
-        scores = get(about["detectors"]), get(about["rarities"])
-        return cls(columns, tuple(about["left_out"]), *scores, tuple(about["variance"]), about["seed"])
+        fitted = {name: get(place) for name, place in about["fitted"].items()}
+        options = RankerOptions(**about["options"])
+        return cls(columns, get(about["detectors"]), get(about["rarities"]), fitted, options, about["seed"])

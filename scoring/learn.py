@@ -1,42 +1,100 @@
 """Fits the guided or the plain Lasso to labels."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from scoring import lasso
 from scoring.columns import MISSING, Floats, Positions
+from scoring.conditions import category_conditions, find_rules
 from scoring.leads import Leads
-from scoring.model import OVERALL, TOP_LABEL, UNLABELLED, Factor, Model, Shape, Term
+from scoring.model import CURVES, OVERALL, TOP_LABEL, UNLABELLED, Factor, Kind, Model, Term
 from scoring.options import DETECTORS
+
+SUSPICIOUS = 5  # a label from here up says that the lead is worth a look
 
 # Most leads are innocent, so random unlabelled ones stand in as 0s. That lets a model learn from its first label.
 BACKGROUND_LEADS = 1000
 BACKGROUND_WEIGHT = 15.0
+
+# The penalties are fixed, because labels are too few to cross-validate them.
 L1, L2 = 0.15, 0.05
-CURVES: tuple[Shape, ...] = ("high_rank", "low_rank", "high_size", "low_size")
+STEADY_LABELS = 50  # beyond this L1 grows with the root of their number, as chance patterns do, to stay sparse
+# What a candidate costs, in units of L1.
+DETECTOR_COST = 0.5  # few leads have a high rarity, so it takes a large weight to matter
+RULE_COST = 4.0  # for one condition, growing with the root of their number: a rule is the best of very many tried
+PLAIN_COST = 3.0  # z-scores are three times as large as the guided model's curves
+
+Candidates = dict[tuple[Factor, ...], float]
 
 
-def fit(leads: Leads, positions: Positions, labels: Floats, guided: bool) -> Model:
-    if not len(labels):
+@dataclass(frozen=True)
+class Examples:
+    """The labelled leads and then the background, with targets from 0 to 1."""
+
+    labelled: Positions
+    rows: Positions
+    target: Floats
+    weights: Floats
+
+    @classmethod
+    def of(cls, leads: Leads, labelled: Positions, labels: Floats, unseen: Positions | None = None) -> "Examples":
+        """Leads in `unseen` stay out of the background."""
+        known = labelled if unseen is None else np.concatenate([labelled, unseen])
+        background = np.setdiff1d(leads.sample(BACKGROUND_LEADS), known)
+        return cls(
+            labelled,
+            rows=np.concatenate([labelled, background]),
+            target=np.pad(labels / TOP_LABEL, (0, len(background))),
+            weights=np.pad(
+                np.ones(len(labels)), (0, len(background)), constant_values=BACKGROUND_WEIGHT / BACKGROUND_LEADS
+            ),
+        )
+
+
+def fit(leads: Leads, examples: Examples, kind: Kind) -> Model:
+    """The guided model corrects overall unusualness; the plain one starts from nothing."""
+    count = len(examples.labelled)
+    if not count:
         return UNLABELLED
-    drawn = np.random.default_rng(leads.seed).choice(len(leads), min(len(leads), BACKGROUND_LEADS), replace=False)
-    background = np.setdiff1d(drawn, positions)
-    rows = np.concatenate([positions, background])
-    weights = np.concatenate([np.ones(len(labels)), np.full(len(background), BACKGROUND_WEIGHT / BACKGROUND_LEADS)])
-    target = np.concatenate([labels / TOP_LABEL, np.zeros(len(background))])
-    factors = [Factor(name, "detector") for name in DETECTORS] if guided else []
+    start = UNLABELLED if kind == "guided" else Model(kind, 0.0, ())
+    candidates = _guided_candidates(leads, examples) if kind == "guided" else _plain_candidates(leads, examples)
+    design = np.array([Term(1.0, factors).points(leads, examples.rows) for factors in candidates])
+    intercept, weights = lasso.solve(
+        design.reshape(len(candidates), len(examples.rows)),
+        examples.target - start.score(leads, examples.rows) / TOP_LABEL,
+        examples.weights,
+        L1 * math.sqrt(max(1, count / STEADY_LABELS)) * np.array(list(candidates.values())),
+        L2,
+    )
+    points = {term.factors: term.weight for term in start.terms}
+    for factors, weight in zip(candidates, weights.tolist(), strict=True):
+        if weight:
+            points[factors] = points.get(factors, 0) + TOP_LABEL * weight
+    return Model(kind, TOP_LABEL * intercept, tuple(Term(weight, factors) for factors, weight in points.items()), count)
+
+
+def _guided_candidates(leads: Leads, examples: Examples) -> Candidates:
+    candidates: Candidates = {(OVERALL,): DETECTOR_COST}
+    candidates |= {(Factor(name, "detector"),): DETECTOR_COST for name in DETECTORS}
     for column in leads.usable:
-        if column.categories is None:
-            factors += [Factor(column.name, shape) for shape in (CURVES if guided else ("z",))]
-        else:
-            seen = [code for code in np.unique(column.codes[positions]) if 0 < code <= len(column.categories)]
-            factors += [Factor(column.name, "is", column.categories[code - 1]) for code in seen]
-        if guided and column.counts[MISSING]:
-            factors.append(Factor(column.name, "missing"))
-    design = np.array([factor.values(leads, rows) for factor in factors]).reshape(len(factors), len(rows))
-    if guided:
-        target -= OVERALL.values(leads, rows)
-    intercept, found = lasso.solve(design, target, weights, np.full(len(factors), L1), L2)
-    terms = tuple(Term(TOP_LABEL * float(found[i]), (factors[i],)) for i in np.flatnonzero(found))
-    if guided:
-        return Model("guided", TOP_LABEL * intercept, UNLABELLED.terms + terms, len(labels))
-    return Model("plain", TOP_LABEL * intercept, terms, len(labels))
+        factors = category_conditions(column, examples.labelled)
+        if column.is_number:
+            factors += [Factor(column.name, shape) for shape in CURVES]
+        if column.counts[MISSING]:
+            factors.append(Factor(column.name, "is"))
+        candidates |= {(factor,): 1.0 for factor in factors}
+    if (examples.target >= SUSPICIOUS / TOP_LABEL).sum() >= 2:
+        for rule in find_rules(leads.usable, examples.labelled, examples.rows, examples.target, examples.weights):
+            candidates.setdefault(rule, RULE_COST * math.sqrt(len(rule)))
+    return candidates
+
+
+def _plain_candidates(leads: Leads, examples: Examples) -> Candidates:
+    candidates: Candidates = {}
+    for column in leads.usable:
+        if column.is_number:
+            candidates[Factor(column.name, "z"),] = PLAIN_COST
+        candidates |= {(factor,): 1.0 for factor in category_conditions(column, examples.labelled)}
+    return candidates

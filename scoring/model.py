@@ -2,21 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from functools import reduce
+from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring.columns import MISSING, Column, Floats, Rows
 from scoring.errors import ScoringError
 from scoring.leads import Leads
 from scoring.options import DETECTORS, UNUSUALNESS, UNUSUALNESS_TITLE
+from scoring.threads import blocks, in_threads
 
 FORMAT = 1
 TOP_LABEL = 10.0
 SCORE_UNIT = 3  # a rank or size score of 3 is about as far out as leads go, so it counts as 1
+SCORED_AT_ONCE = 65_536  # the running total stays in the cache
 
 Kind = Literal["unlabelled", "guided", "plain"]
-Shape = Literal["detector", "z", "high_rank", "low_rank", "high_size", "low_size", "missing", "is", "at_least", "under"]
+Curve = Literal["high_rank", "low_rank", "high_size", "low_size"]
+Shape = Literal["detector", "z", Curve, "is", "is_not", "at_least", "under"]
+CURVES: tuple[Curve, ...] = get_args(Curve)
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Factor:
 
     measure: str
     shape: Shape
-    at: float | str | None = None  # the threshold or the category
+    at: float | str | None = None  # the threshold or the category; "is" None means missing
 
     @property
     def title(self) -> str:
@@ -33,26 +39,26 @@ class Factor:
             return self.measure
         return UNUSUALNESS_TITLE if self.measure == UNUSUALNESS else DETECTORS[self.measure].title
 
-    def table(self, column: Column) -> Floats:
-        """The factor's value for each of the column's codes."""
-        match self.shape, self.at:
-            case "z", _:
-                return np.nan_to_num((column.levels - column.mean) / column.deviation)
-            case "high_rank" | "low_rank" | "high_size" | "low_size", _:
-                scores = column.rank_scores if self.shape.endswith("rank") else column.size_scores
-                return (scores if self.shape.startswith("high") else -scores).clip(0) / SCORE_UNIT
-            case "at_least", float(threshold):
-                return (column.levels >= threshold).astype(float)
-            case "under", float(threshold):
-                return (column.levels < threshold).astype(float)
-        code = (column.categories or ()).index(str(self.at)) + 1 if self.shape == "is" else MISSING
-        return (np.arange(len(column.counts)) == code).astype(float)
+    def curve(self, column: Column) -> Floats:
+        """For the four CURVES, the factor's value at each of the column's codes."""
+        scores = column.rank_scores if self.shape.endswith("rank") else column.size_scores
+        return (scores if self.shape.startswith("high") else -scores).clip(0) / SCORE_UNIT
 
-    def values(self, leads: Leads, rows: Rows) -> Floats:
+    def of(self, column: Column, rows: Rows) -> NDArray[Any]:
+        """Numbers, or for a condition true and false."""
+        if self.shape in CURVES:
+            return self.curve(column).take(column.codes[rows])
+        if self.shape == "z":
+            return column.z_scores(rows)
+        if isinstance(self.at, float):
+            return column.values(rows) >= self.at if self.shape == "at_least" else column.values(rows) < self.at
+        code = MISSING if self.at is None else (column.categories or ()).index(self.at) + 1
+        return np.asarray((column.codes[rows] == code) != (self.shape == "is_not"))
+
+    def values(self, leads: Leads, rows: Rows) -> NDArray[Any]:
         if self.shape == "detector":
             return leads.rarity(self.measure)[rows].astype(float)
-        column = leads.by_name[self.measure]
-        return column.z_scores(rows) if self.shape == "z" else self.table(column).take(column.codes[rows])
+        return self.of(leads.by_name[self.measure], rows)
 
 
 OVERALL = Factor(UNUSUALNESS, "detector")
@@ -60,10 +66,13 @@ OVERALL = Factor(UNUSUALNESS, "detector")
 
 @dataclass(frozen=True)
 class Term:
-    """Points on the 0-10 scale, times the product of the factors."""
+    """Points on the 0-10 scale, times one factor, or times whether a lead meets several conditions at once."""
 
     weight: float
     factors: tuple[Factor, ...]
+
+    def points(self, leads: Leads, rows: Rows) -> Floats:
+        return self.weight * reduce(np.multiply, (factor.values(leads, rows) for factor in self.factors))
 
 
 @dataclass(frozen=True)
@@ -88,26 +97,32 @@ class Model:
         """Points by (name, is a detector). A term of several measures is shared equally among them."""
         parts: dict[tuple[str, bool], Floats] = {}
         for term in self.terms:
-            share = np.prod([f.values(leads, rows) for f in term.factors], axis=0) * (term.weight / len(term.factors))
+            share = term.points(leads, rows) / len(term.factors)
             for factor in term.factors:
                 key = factor.measure, factor.shape == "detector"
                 parts[key] = parts[key] + share if key in parts else share
         return parts
 
     def score(self, leads: Leads, rows: Rows = slice(None)) -> Floats:
-        """The sum of the parts and the intercept, with all the terms of one measure folded into one look-up."""
-        total = np.full(len(leads.rarity()[rows]), self.intercept)
-        tables: dict[str, Floats] = {}
+        """The intercept plus the parts, with all the curves of one measure folded into one look-up."""
+        curves: dict[str, Floats] = {}
         for term in self.terms:
-            first, *others = term.factors
-            if others or first.shape in ("detector", "z"):
-                total += term.weight * np.prod([f.values(leads, rows) for f in term.factors], axis=0)
-            else:
-                table = term.weight * first.table(leads.by_name[first.measure])
-                tables[first.measure] = tables.get(first.measure, 0) + table
-        for name, table in tables.items():
-            total += table.take(leads.by_name[name].codes[rows])
-        return total
+            if (factor := term.factors[0]).shape in CURVES:
+                curve = term.weight * factor.curve(leads.by_name[factor.measure])
+                curves[factor.measure] = curves.get(factor.measure, 0) + curve
+        others = [term for term in self.terms if term.factors[0].shape not in CURVES]
+
+        def total(block: Rows) -> Floats:
+            scores = np.full(len(leads.rarity()[block]), self.intercept)
+            for name, curve in curves.items():
+                scores += curve.take(leads.by_name[name].codes[block])
+            for term in others:
+                scores += term.points(leads, block)
+            return scores
+
+        if not isinstance(rows, slice):
+            return total(rows)
+        return np.concatenate(in_threads(total, blocks(len(leads), SCORED_AT_ONCE)))[rows]
 
 
 UNLABELLED = Model("unlabelled", 0.0, (Term(TOP_LABEL, (OVERALL,)),))

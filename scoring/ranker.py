@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from scoring import explain, learn
 from scoring.columns import Floats, Positions
+from scoring.detectors import place, prepare
 from scoring.errors import ScoringError
 from scoring.leads import SCORE_NAMES, Leads
 from scoring.model import TOP_LABEL, Model
@@ -29,8 +30,6 @@ class Ranker:
         options: RankerOptions = DEFAULT_OPTIONS,
         progress: Progress | None = None,
     ) -> None:
-        from scoring.detectors import prepare  # brings in scikit-learn, which a saved ranker never needs
-
         if not len(measures):
             raise ScoringError("There are no leads to rank. Check that the filters leave some.")
         for what, names in (("leads", measures.index), ("measures", measures.columns.astype(str))):
@@ -60,7 +59,8 @@ class Ranker:
         if model not in ("guided", "plain"):
             raise ScoringError(f"There is no model called {model!r}. Choose guided or plain.")
         positions, values = self._read(labels)
-        fitted = learn.fit(self.leads, positions, values, guided=model == "guided")
+        examples = learn.Examples.of(self.leads, positions, values)
+        fitted = learn.fit(self.leads, examples, "guided" if model == "guided" else "plain")
         return Ranking(fitted, self.leads, self.index, positions, values)
 
     def explain(self, model: Model, lead: Hashable) -> explain.Explanation:
@@ -69,7 +69,22 @@ class Ranker:
 
     def top_reasons(self, model: Model, leads: Sequence[Hashable] | Positions, count: int = 3) -> pa.Table:
         """A row a lead: sentences `reason_1`, `reason_2`... and `data_error`, each null where there is none."""
-        return pa.table(explain.top_reasons(self.leads, model, locate(self.index, leads), count))
+        return explain.top_reasons(self.leads, model, locate(self.index, leads), count)
+
+    def measures(self, leads: Sequence[Hashable] | Positions) -> pd.DataFrame:
+        """Some leads' values of the measures that were not left out."""
+        rows = locate(self.index, leads)
+        values = {
+            column.name: column.values(rows)
+            if column.is_number
+            else pd.array([column.category(code) if code else None for code in column.codes[rows]], dtype="str")
+            for column in self.leads.columns
+        }
+        return pd.DataFrame(values, index=self.index[rows])
+
+    def score(self, model: Model, measures: pd.DataFrame) -> Floats:
+        """What further leads, real or made up, would score among these."""
+        return model.score(place(self.leads, measures)) if len(measures) else np.empty(0)
 
     def _read(self, labels: pd.Series) -> tuple[Positions, Floats]:
         """Labels in the order of the leads, so that the order in which they were given changes nothing."""

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from scoring.columns import Report
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -16,9 +18,7 @@ def blocks(size: int, step: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + step, size)) for start in range(0, size, step)]
 
 
-def in_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], report: Callable[[float], None] | None = None
-) -> list[Result]:
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], report: Report | None = None) -> list[Result]:
     """Results in order. `report` hears the share done, on the calling thread, and may raise to stop the work."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     results = []
