@@ -10,6 +10,7 @@ from investigations.api import (
     investigations,
     jobs,
     leads,
+    measures,
     people,
 )
 
@@ -20,6 +21,7 @@ in_an_investigation = [
     *decisions.routes,
     *desk.routes,
     *jobs.routes,
+    *measures.routes,
     *people.routes,
 ]
 

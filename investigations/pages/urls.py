@@ -12,6 +12,7 @@ from investigations.pages import (
     joining,
     lead,
     lists,
+    measures,
     people,
     review,
     sign_in,
@@ -27,6 +28,7 @@ in_an_investigation = [
     *lists.routes,
     *desk.routes,
     *jobs.routes,
+    *measures.routes,
     *people.routes,
 ]
 

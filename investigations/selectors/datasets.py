@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from django.db.models import QuerySet
 
-from investigations import access, files
+from investigations import access
 from investigations.errors import Invalid, NotFound
 from investigations.models import Dataset, Job, Membership, Role
 from investigations.selectors.jobs import list_jobs
 from investigations.selectors.stored import stored_table
-from investigations.tables import Receipt, RowPage, RowQuery, StoredTable, browse
+from investigations.tables import ReadOptions, Receipt, RowPage, RowQuery, StoredTable, browse
 
 ORIGINAL = "original"
 
@@ -31,6 +32,13 @@ class Upload:
     @property
     def receipt(self) -> Receipt | None:
         return None if self.table is None else self.table.receipt
+
+    @property
+    def options(self) -> ReadOptions:
+        """The corrections in force. Two quick answers must both count, although the first has not been read yet."""
+        if self.job and (self.job.is_unfinished or self.dataset.reading is None):
+            return ReadOptions.from_json(self.job.arguments["options"])
+        return ReadOptions.from_json(self.dataset.reading.options if self.dataset.reading else {})
 
     @property
     def state(self) -> str:
@@ -113,6 +121,15 @@ def rows(member: Membership, dataset: Dataset, query: RowQuery, offset: int, lim
     return browse(table, query, offset, limit)
 
 
-def original(member: Membership, dataset: Dataset) -> Path:
-    access.require(member, Role.EDITOR)
-    return files.local(dataset.folder) / ORIGINAL
+def set_aside(member: Membership, dataset: Dataset, reason: str = "") -> pa.Table:
+    access.require(member, Role.REPORTER)
+    aside = table_of(dataset).set_aside
+    return aside.filter(pc.equal(aside["reason"], reason)) if reason else aside
+
+
+def is_stale(member: Membership, dataset: Dataset) -> bool:
+    """Whether the current ranking was made from another version or reading of this dataset."""
+    ranking = member.investigation.ranking
+    if ranking is None or dataset.reading is None or dataset.replaced_at:
+        return False
+    return ranking.run.readings.filter(dataset__name=dataset.name).exclude(pk=dataset.reading.pk).exists()

@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
+from django.http import FileResponse
 from django.utils.text import slugify
 
 from investigations import access, files
@@ -45,15 +46,15 @@ def add(member: Membership, file: IO[bytes], file_name: str, *, name: str = "", 
 
 def replace_file(member: Membership, dataset_id: int, file: IO[bytes], file_name: str) -> Job:
     """Next month's file. The old one stays in use until the new one has been read."""
-    datasets.get_dataset(member, dataset_id)
     with _stored(member, file, file_name) as dataset:
-        old = datasets.get_dataset(member, dataset_id)
+        upload = datasets.get_upload(member, dataset_id)
+        old = upload.dataset
         if old.checksum == dataset.checksum:
             raise Invalid(f"{dataset.file_name} is the same file as {old.file_name}, so nothing was replaced.")
         dataset.name, dataset.is_list = old.name, old.is_list
         dataset.save()
         activity.record(member, "dataset", f"uploaded {dataset.file_name} to replace {old.file_name}")
-        options = replace(current_options(old), keep_lines=(), skip_lines=())
+        options = replace(upload.options, keep_lines=(), skip_lines=())
         if old.reading is None:
             _remove(member, [old])
         return _start_reading(member, dataset, options, inherited=True)
@@ -68,9 +69,7 @@ def correct(member: Membership, dataset_id: int, changes: Mapping[str, Any]) -> 
     access.require(member, Role.REPORTER)
     activity.lock(member)
     upload = datasets.get_upload(member, dataset_id)
-    # Two quick answers must both count, although the first has not been read yet.
-    pending = upload.job.arguments["options"] if upload.job and upload.job.is_unfinished else None
-    before = current_options(upload.dataset) if pending is None else ReadOptions.from_json(pending)
+    before = upload.options
     chosen = {**before.types, **changes.get("types", {})}
     options = replace(before, **{**changes, "types": {name: kind for name, kind in chosen.items() if kind}})
     if any(getattr(options, option) != getattr(before, option) for option in LAYOUT):
@@ -111,8 +110,15 @@ def may_delete(member: Membership, dataset: Dataset) -> bool:
     return member.is_editor or (member.is_reporter and dataset.reading is None and dataset.author_id == member.user_id)
 
 
-def current_options(dataset: Dataset) -> ReadOptions:
-    return ReadOptions.from_json(dataset.reading.options if dataset.reading else {})
+def download(member: Membership, dataset_id: int) -> FileResponse:
+    """The original bytes, as an attachment that no browser will show or run."""
+    access.require(member, Role.EDITOR)
+    dataset = datasets.get_dataset(member, dataset_id)
+    content = (files.local(dataset.folder) / datasets.ORIGINAL).open("rb")
+    activity.record(member, "dataset", f"downloaded the original of {dataset.file_name}")
+    return FileResponse(
+        content, as_attachment=True, filename=dataset.file_name, content_type="application/octet-stream"
+    )
 
 
 @contextmanager

@@ -31,6 +31,12 @@ class Column:
     role: str  # id, row_number, code, zip, year, coordinate, amount, category, date, text or empty
     reading: str = ""  # how the numbers or dates are spelled: one of options.TYPES
 
+    @property
+    def label(self) -> str:
+        return {"id": "ID", "zip": "ZIP code", "amount": "Number"}.get(
+            self.role, self.role.replace("_", " ").capitalize()
+        )
+
 
 @dataclass(frozen=True)
 class SetAside:
@@ -39,8 +45,12 @@ class SetAside:
     lines: tuple[int, ...]
 
     @property
+    def noun(self) -> str:
+        return REASONS[self.reason][self.count != 1]
+
+    @property
     def phrase(self) -> str:
-        return counted(self.count, *REASONS[self.reason])
+        return f"{self.count:,} {self.noun}"
 
 
 @dataclass(frozen=True)

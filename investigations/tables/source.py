@@ -62,6 +62,15 @@ class Source(ABC):
         cells, wanted = self.cells if names is None else self.select(names), np.asarray(rows, np.int64)
         return pa.Table.from_arrays([take_rows(column, wanted) for column in cells.columns], cells.column_names)
 
+    def take_values(self, rows: ArrayLike, names: Iterable[str] | None = None) -> pa.Table:
+        """The typed view of these rows."""
+        cells, wanted = self.take(rows, names), np.asarray(rows, np.int64)
+        views = []
+        for name in cells.column_names:
+            parsed = self._parsed(name)
+            views.append(plain_text(cells[name]) if parsed is None else take_rows(parsed, wanted))
+        return pa.Table.from_arrays(views, cells.column_names)
+
     def _index(self, name: str) -> int:
         index = int(self.cells.schema.get_field_index(name))
         if index < 0:
