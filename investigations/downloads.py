@@ -14,6 +14,7 @@ Kind = Literal["csv", "xlsx"]
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "toml": "application/toml",
     "zip": "application/zip",
 }
 

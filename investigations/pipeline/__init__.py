@@ -19,7 +19,7 @@ from investigations.pipeline.local import link_and_run, read_tables
 from investigations.pipeline.measures import Measure
 from investigations.pipeline.preview import preview_filter, preview_measure
 from investigations.pipeline.ranking import StoredRanking, build_ranking
-from investigations.pipeline.recipe import Recipe, parse_recipe, read_recipe, recipe_toml
+from investigations.pipeline.recipe import Recipe, parse_filter, parse_measure, parse_recipe, read_recipe, recipe_toml
 from investigations.pipeline.run import build_run
 from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import Tables
@@ -53,6 +53,8 @@ __all__ = [
     "link_names",
     "link_signature",
     "link_spec",
+    "parse_filter",
+    "parse_measure",
     "parse_recipe",
     "preview_filter",
     "preview_measure",

@@ -8,13 +8,15 @@ from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.scope import Tables
 
 AMOUNT_SUMMARIES: tuple[How, ...] = ("sum", "mean", "maximum")
+# A code with so few values, like a permit type of 1, 2 or 3, is a category.
+FEW_CODES = 12
 
 
 def all_measures(recipe: Recipe, tables: Tables) -> tuple[BaseMeasure, ...]:
     """The automatic measures and then the recipe's own, which replace any of the same name."""
-    own = {measure.name for measure in recipe.measures}
+    unwanted = {*recipe.automatic_except, *(measure.name for measure in recipe.measures)}
     automatic = automatic_measures(recipe, tables) if recipe.automatic_measures else ()
-    return (*(measure for measure in automatic if measure.name not in own), *recipe.measures)
+    return (*(measure for measure in automatic if measure.name not in unwanted), *recipe.measures)
 
 
 def automatic_measures(recipe: Recipe, tables: Tables) -> tuple[Summary, ...]:
@@ -27,13 +29,17 @@ def automatic_measures(recipe: Recipe, tables: Tables) -> tuple[Summary, ...]:
         # Whatever they look like, columns that identify a row or a party say nothing about it.
         key = recipe.datasets[dataset].key
         naming = {*recipe.match_columns(dataset), *(key if len(key) == 1 else ())}
-        for column in tables[dataset].columns:
+        for column, profile in zip(tables[dataset].columns, tables[dataset].profile, strict=True):
             subject = in_words(column.name)
-            if column.name in naming:
+            is_constant = profile.distinct == 1 and profile.filled == profile.rows > 1
+            is_category = column.role == "category" or (
+                column.role == "code" and profile.distinct <= min(FEW_CODES, profile.filled / 2)
+            )
+            if column.name in naming or (is_constant and not (recipe.links and column.role == "amount")):
                 continue
             if column.role == "amount" and recipe.links:
                 found += [(f"{HOW_IN_WORDS[how]} {subject}", dataset, how, column.name) for how in AMOUNT_SUMMARIES]
-            elif column.role in ("amount", "category") and is_primary:
+            elif is_primary and (is_category or column.role == "amount"):
                 how: How = "sum" if column.role == "amount" else "commonest"
                 found.append((subject[:1].upper() + subject[1:], dataset, how, column.name))
     uses = Counter(name for name, *_ in found)

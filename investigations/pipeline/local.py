@@ -5,12 +5,14 @@ from pathlib import Path
 
 from investigations.pipeline.checking import check_recipe
 from investigations.pipeline.linking import KeyedVerdict, link_dataset, link_names
+from investigations.pipeline.model_recipes import StudyRecipe
 from investigations.pipeline.progress import Progress, part_of
 from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.run import build_run
 from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import Tables
 from investigations.pipeline.stored_run import StoredRun
+from investigations.pipeline.studies import build_study
 from investigations.tables import StoredTable, read_table
 
 
@@ -33,6 +35,15 @@ def read_tables(recipe: Recipe, base: Path, folder: Path, progress: Progress | N
     return tables
 
 
+def build_studies(recipe: Recipe, studies: Sequence[StudyRecipe], tables: Tables, folder: Path) -> dict[str, Path]:
+    """The folder of each of these formulas or ratio studies. One that is already there is not made again."""
+    folders = {study.name: folder / f"study-{recipe.studies.index(study)}" for study in studies}
+    for study in studies:
+        if not folders[study.name].exists():
+            build_study(study, tables, recipe.seed, folders[study.name])
+    return folders
+
+
 def link_and_run(
     recipe: Recipe,
     tables: Tables,
@@ -46,4 +57,7 @@ def link_and_run(
     steps = len(link_sets) + 1
     for number, (name, link_set) in enumerate(link_sets.items()):
         link_dataset(recipe, name, tables, link_set, part_of(progress, number / steps, (number + 1) / steps))
-    return build_run(recipe, tables, link_sets, verdicts, folder / "run", previous, part_of(progress, 1 - 1 / steps, 1))
+    fitted = build_studies(recipe, recipe.measured_formulas, tables, folder)
+    return build_run(
+        recipe, tables, link_sets, verdicts, folder / "run", previous, part_of(progress, 1 - 1 / steps, 1), fitted
+    )

@@ -1,13 +1,14 @@
 """The kinds of measure. To add one, write its class and name it in `Measure`."""
 
 from abc import abstractmethod
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from investigations.pipeline.conditions import Condition
 from investigations.pipeline.schema import Name, Part
 from investigations.pipeline.scope import Scope
+from investigations.pipeline.studies import expected_rows
 from investigations.pipeline.values import Values
 from scoring.measures import arithmetic, categories, peers, summaries
 
@@ -29,8 +30,21 @@ MIN_PEERS_TO_FILL = 5
 class BaseMeasure(Part):
     """A named value per lead. Its inputs are earlier measures, or else columns of the primary dataset."""
 
+    input_settings: ClassVar[tuple[str, ...]] = ("of", "by", "start", "end")
+
     name: Name
     ranked: bool = Field(True, description="False for a step that only other measures and filters use.")
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        values = [getattr(self, setting, ()) for setting in self.input_settings]
+        return tuple(name for value in values for name in ([value] if isinstance(value, str) else value))
+
+    def with_input_renamed(self, old: str, new: str) -> Self:
+        def renamed(value: str | tuple[str, ...]) -> object:
+            return tuple(map(renamed, value)) if isinstance(value, tuple) else new if value == old else value
+
+        return self.model_copy(update={name: renamed(value) for name, value in self if name in self.input_settings})
 
     @abstractmethod
     def compute(self, scope: Scope) -> Values:
@@ -157,7 +171,30 @@ class Relative(BaseMeasure):
         return f"{self.of} ÷ the {self.centre} for its {self.by}"
 
 
+class Expected(BaseMeasure):
+    """What one of the recipe's formulas predicts for a lead's rows, out of fold."""
+
+    kind: Literal["expected", "gap"] = "expected"
+    formula: Name
+    actual: Name | None = Field(None, description="For a gap: the column to set against the expected value.")
+    how: Literal["mean", "minimum", "maximum", "sum"] = "mean"
+
+    @model_validator(mode="after")
+    def _has_an_actual_value(self) -> Self:
+        if (self.actual is None) == (self.kind == "gap"):
+            raise ValueError("only a gap takes an actual column" if self.actual else "choose the actual column")
+        return self
+
+    def compute(self, scope: Scope) -> Values:
+        rows, values = expected_rows(scope, self.formula, self.actual)
+        return Values("number", summaries.summarise(self.how, values, rows.leads, scope.size))
+
+    def describe(self) -> str:
+        subject = f"gap of {self.actual} above (+) or below (−) what is" if self.actual else "value"
+        return f"{HOW_IN_WORDS[self.how]} {subject} expected by the formula “{self.formula}”"
+
+
 Measure = Annotated[
-    Summary | Arithmetic | DaysBetween | Prefix | Rarity | Fill | Relative,
+    Summary | Arithmetic | DaysBetween | Prefix | Rarity | Fill | Relative | Expected,
     Field(discriminator="kind"),
 ]

@@ -9,7 +9,7 @@ from investigations.pipeline.automatic import all_measures
 from investigations.pipeline.measures import BaseMeasure
 from investigations.pipeline.members import Leads
 from investigations.pipeline.recipe import Recipe
-from investigations.pipeline.scope import Scope, Tables
+from investigations.pipeline.scope import Fitted, Scope, Tables
 from scoring.measures.categories import Positions
 
 
@@ -23,10 +23,10 @@ class Filtered:
     scope: Scope
 
 
-def apply_filters(recipe: Recipe, tables: Tables, leads: Leads) -> Filtered:
+def apply_filters(recipe: Recipe, tables: Tables, leads: Leads, fitted: Fitted) -> Filtered:
     """Filters look at all leads. The scope holds only those that remain, so a dropped lead is nobody's peer."""
     measures = all_measures(recipe, tables)
-    everyone = Scope(recipe, tables, leads, measures)
+    everyone = Scope(recipe, tables, leads, measures, fitted)
     remaining = np.ones(leads.size, dtype=bool)
     dropped = []
     for rule in recipe.filters:
@@ -34,5 +34,5 @@ def apply_filters(recipe: Recipe, tables: Tables, leads: Leads) -> Filtered:
         dropped.append(int(caught.sum()))
         remaining &= ~caught
     kept = np.flatnonzero(remaining)
-    scope = everyone if remaining.all() else Scope(recipe, tables, leads.select(kept), measures)
+    scope = everyone if remaining.all() else Scope(recipe, tables, leads.select(kept), measures, fitted)
     return Filtered(kept, dropped, measures, scope)

@@ -6,12 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.pipeline.automatic import all_measures
-from investigations.pipeline.checking import no_leads
 from investigations.pipeline.measuring import apply_filters
 from investigations.pipeline.members import Leads, Members
 from investigations.pipeline.recipe import Recipe
-from investigations.pipeline.scope import Scope, Tables
+from investigations.pipeline.scope import NOTHING_FITTED, Fitted, Scope, Tables
 from investigations.pipeline.stored_run import StoredRun
 from investigations.pipeline.suggest import naming_columns
 from investigations.pipeline.values import Kind, Values
@@ -44,17 +42,12 @@ class FilterPreview:
     examples: tuple[str, ...]
 
 
-def measure_kinds(recipe: Recipe, tables: Tables) -> dict[str, Kind]:
-    """Whether each measure of a sound recipe gives a number, a date or a category."""
-    measures = all_measures(recipe, tables)
-    scope = Scope(recipe, tables, no_leads(recipe), measures)
-    return {measure.name: scope.value(measure.name).kind for measure in measures}
-
-
-def preview_measure(recipe: Recipe, tables: Tables, name: str, run: StoredRun | None) -> Preview:
+def preview_measure(
+    recipe: Recipe, tables: Tables, name: str, run: StoredRun | None, fitted: Fitted = NOTHING_FITTED
+) -> Preview:
     """`run` must come from the same tables and links as the recipe. A recipe with no links needs none."""
     leads, total = _sample(recipe, tables, run)
-    scope = apply_filters(recipe, tables, leads).scope
+    scope = apply_filters(recipe, tables, leads, fitted).scope
     values = scope.value(name)
     known = np.flatnonzero(values.to_arrow().is_valid())
     shown = known if values.kind == "category" else known[np.argsort(-values.data[known], kind="stable")]
@@ -70,11 +63,13 @@ def preview_measure(recipe: Recipe, tables: Tables, name: str, run: StoredRun | 
     )
 
 
-def preview_filter(recipe: Recipe, tables: Tables, number: int, run: StoredRun | None) -> FilterPreview:
+def preview_filter(
+    recipe: Recipe, tables: Tables, number: int, run: StoredRun | None, fitted: Fitted = NOTHING_FITTED
+) -> FilterPreview:
     """What one of the recipe's filters drops, of the leads that the earlier ones leave."""
     leads, total = _sample(recipe, tables, run)
     before, after = (
-        apply_filters(recipe.model_copy(update={"filters": recipe.filters[:count]}), tables, leads).kept
+        apply_filters(recipe.model_copy(update={"filters": recipe.filters[:count]}), tables, leads, fitted).kept
         for count in (number, number + 1)
     )
     dropped = np.setdiff1d(before, after)

@@ -2,21 +2,24 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import tomli_w
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, StringConstraints, TypeAdapter, ValidationError, model_validator
 
 from investigations.pipeline.conditions import Filter
-from investigations.pipeline.measures import Measure
+from investigations.pipeline.measures import BaseMeasure, Expected, Measure
+from investigations.pipeline.model_recipes import AuditRecipe, FormulaRecipe, RatioStudyRecipe, StudyRecipe
 from investigations.pipeline.schema import Name, Part, RecipeError
 from investigations.tables import ReadOptions
 
 DatasetName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", max_length=80)]
 FieldKind = Literal["name", "address", "date", "identifier", "text"]
-Model = Literal["guided", "plain"]
+Model = Literal["guided", "plain", "formula"]
+Parsed = TypeVar("Parsed")
+MEASURE: TypeAdapter[BaseMeasure] = TypeAdapter(Measure)
 
 
 class DatasetRecipe(Part):
@@ -67,11 +70,15 @@ class Recipe(Part):
     primary: DatasetName
     title: tuple[Name, ...] = Field((), description="The primary columns that name a lead. Guessed if empty.")
     automatic_measures: bool = True
+    automatic_except: tuple[Name, ...] = Field((), description="Automatic measures to do without.")
     datasets: dict[DatasetName, DatasetRecipe]
     links: tuple[LinkRecipe, ...] = ()
     measures: tuple[Measure, ...] = ()
     filters: tuple[Filter, ...] = ()
     ranking: RankingRecipe = RankingRecipe()
+    formulas: tuple[FormulaRecipe, ...] = ()
+    ratio_studies: tuple[RatioStudyRecipe, ...] = ()
+    audit: AuditRecipe = AuditRecipe()
 
     @model_validator(mode="after")
     def _names_are_sound(self) -> Self:
@@ -81,6 +88,7 @@ class Recipe(Part):
         for things, names in [
             ("links to", [link.dataset for link in self.links]),
             ("measures named", [measure.name for measure in self.measures]),
+            ("formulas or ratio studies named", [study.name for study in self.studies]),
         ]:
             if repeated := [name for name, count in Counter(names).items() if count > 1]:
                 raise ValueError(f"there are two {things} “{repeated[0]}”")
@@ -93,6 +101,16 @@ class Recipe(Part):
     @property
     def used_datasets(self) -> tuple[str, ...]:
         return (self.primary, *self.linked_datasets)
+
+    @property
+    def studies(self) -> tuple[StudyRecipe, ...]:
+        return (*self.formulas, *self.ratio_studies)
+
+    @property
+    def measured_formulas(self) -> tuple[FormulaRecipe, ...]:
+        """The formulas that a run needs, because measures come from them."""
+        names = {measure.formula for measure in self.measures if isinstance(measure, Expected)}
+        return tuple(formula for formula in self.formulas if formula.name in names)
 
     def link_to(self, dataset: str) -> LinkRecipe | None:
         return next((link for link in self.links if link.dataset == dataset), None)
@@ -111,9 +129,21 @@ class Recipe(Part):
         return parse_recipe({**dict(self), **parts})
 
 
-def parse_recipe(data: Mapping[str, Any]) -> Recipe:
+def parse_recipe(data: object) -> Recipe:
+    return _parse(Recipe.model_validate, data)
+
+
+def parse_measure(data: object) -> BaseMeasure:
+    return _parse(MEASURE.validate_python, data)
+
+
+def parse_filter(data: object) -> Filter:
+    return _parse(Filter.model_validate, data)
+
+
+def _parse(validate: Callable[[object], Parsed], data: object) -> Parsed:
     try:
-        return Recipe.model_validate(data)
+        return validate(data)
     except ValidationError as error:
         raise RecipeError(explain_invalid(error)) from None
 

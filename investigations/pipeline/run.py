@@ -25,10 +25,11 @@ from investigations.pipeline.nearby import near_misses
 from investigations.pipeline.progress import Progress, part_of
 from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.schema import RecipeError
-from investigations.pipeline.scope import Scope, Tables
+from investigations.pipeline.scope import NOTHING_FITTED, Fitted, Scope, Tables
 from investigations.pipeline.search import write_index
 from investigations.pipeline.stored_run import MeasureInfo, StoredRun
 from investigations.pipeline.suggest import completed, naming_columns
+from investigations.pipeline.values import Values
 from scoring.measures.categories import Positions
 from scoring.measures.summaries import commonest
 from scoring.ranker import Ranker
@@ -42,6 +43,7 @@ def build_run(
     folder: Path,
     previous: StoredRun | None = None,
     progress: Progress | None = None,
+    fitted: Fitted = NOTHING_FITTED,
 ) -> StoredRun:
     report = part_of(progress, 0, 1)
     report(0, "Gathering each lead’s rows")
@@ -49,7 +51,7 @@ def build_run(
     recipe = completed(recipe, tables)
     grouped = group_rows(recipe, tables, link_sets, verdicts)
     report(0.1, "Applying the filters")
-    filtered = apply_filters(recipe, tables, grouped.leads)
+    filtered = apply_filters(recipe, tables, grouped.leads, fitted)
     _refuse_if_empty(recipe, filtered)
     ranked = len(filtered.kept)
     leads = grouped.leads.select(
@@ -78,6 +80,10 @@ def build_run(
 
 
 def _refuse_if_empty(recipe: Recipe, filtered: Filtered) -> None:
+    if not any(measure.ranked for measure in filtered.measures):
+        raise RecipeError(
+            f"There is nothing to rank {recipe.primary} by. Add a measure, or link it to another dataset."
+        )
     if len(filtered.kept):
         return
     if not any(filtered.dropped):
@@ -195,14 +201,18 @@ def _searchable(scope: Scope, grouped: Grouped) -> Iterator[tuple[Positions, pa.
             yield rows.leads, rows.text(column)
 
 
-def _write_measures(folder: Path, filtered: Filtered, report: Progress) -> tuple[list[dict[str, str]], pd.DataFrame]:
+def _write_measures(folder: Path, filtered: Filtered, report: Progress) -> tuple[list[dict[str, Any]], pd.DataFrame]:
     ranked = [measure for measure in filtered.measures if measure.ranked]
     infos, stored, frame = [], {}, {}
     for number, measure in enumerate(ranked):
         report(number / len(ranked), "Working out the measures")
         values = filtered.scope.value(measure.name)
         info = MeasureInfo(
-            f"m{number}", measure.name, "number" if values.kind == "number" else "category", measure.describe()
+            f"m{number}",
+            measure.name,
+            "number" if values.kind == "number" else "category",
+            measure.describe(),
+            _found(values),
         )
         infos.append(asdict(info))
         stored[info.id] = values.data
@@ -212,6 +222,14 @@ def _write_measures(folder: Path, filtered: Filtered, report: Progress) -> tuple
     stored["filled"] = _filled_inputs(filtered)
     write_columns(folder / "measures.arrow", stored)
     return infos, pd.DataFrame(frame, copy=False)
+
+
+def _found(values: Values) -> dict[str, float | None]:
+    known = values.to_arrow().drop_null()
+    found = {"blank": len(values.data) - len(known), "filled": 0 if values.filled is None else int(values.filled.sum())}
+    if values.kind == "category":
+        return {**found, "categories": len(known.unique())}
+    return {**found, "lowest": pc.min(known).as_py(), "highest": pc.max(known).as_py()}
 
 
 def _filled_inputs(filtered: Filtered) -> pa.Array:

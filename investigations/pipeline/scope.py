@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from investigations.pipeline.recipe import Recipe
 
 Tables = Mapping[str, Source]
+# The folders of the models that measures come from, by name. They are fitted before a run, and outlive it.
+Fitted = Mapping[str, Path]
+NOTHING_FITTED: Fitted = {}
 
 
 def find_column(dataset: str, table: Source, name: str) -> Column:
@@ -60,7 +64,15 @@ class Rows:
 class Scope:
     """Computes each measure once, when it is first asked for."""
 
-    def __init__(self, recipe: "Recipe", tables: Tables, leads: Leads, measures: Sequence["BaseMeasure"]) -> None:
+    def __init__(
+        self,
+        recipe: "Recipe",
+        tables: Tables,
+        leads: Leads,
+        measures: Sequence["BaseMeasure"],
+        fitted: Fitted = NOTHING_FITTED,
+    ) -> None:
+        self.fitted = fitted
         self.recipe, self.tables, self.leads, self.size = recipe, tables, leads, leads.size
         self._measures = measures
         self._places = {measure.name: place for place, measure in enumerate(measures)}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -30,6 +30,7 @@ class MeasureInfo:
     name: str
     kind: Literal["number", "category"]
     description: str
+    found: Mapping[str, float | None] = field(default_factory=dict, compare=False)  # blanks, fills and range
 
 
 class StoredRun:

@@ -80,6 +80,15 @@ class Starter:
             answers[question.name] = answer
         return answers
 
+    def check(self, recipe: Recipe, tables: Tables, given: Answers) -> None:
+        """Refuse an answer that `guess` would replace."""
+        answers = self.guess(recipe, tables, given)
+        for name, answer in given.items():
+            if name not in answers:
+                raise RecipeError(f"“{self.title}” has no question “{name}”. It asks for: {', '.join(answers)}.")
+            if answer != answers[name]:
+                raise RecipeError(f"“{answer}” is not one of the choices for “{name}”.")
+
     def apply(self, recipe: Recipe, answers: Answers) -> Recipe:
         """The recipe with these measures in place of the automatic ones. Its own measures and filters stay."""
         if self.needs_link and not recipe.linked_datasets:
