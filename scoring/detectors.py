@@ -134,7 +134,8 @@ def _blend(
     scores, ranks = scores | {"pca_autoencoder": published}, ranks | {"pca_autoencoder": rank(published)}
     # Near 0 for the most ordinary lead and 1 for the most unusual; each tenfold step toward the top adds the same.
     rarities = {name: -np.log1p(-ranks[name]) / np.log(2 * among) for name in DETECTORS}
-    blend = sum(share * rarities[name] for name, share in options.shares.items() if share)
+    # A root mean square, so that one clear signal outranks several faint ones.
+    blend = np.sqrt(sum(share * rarities[name] ** 2 for name, share in options.shares.items() if share))
     return (
         np.array([*(scores[name] for name in DETECTORS), blend], dtype=np.float32),
         np.array([*rarities.values(), blend], dtype=np.float32),

@@ -12,6 +12,7 @@ from investigations.api import (
     leads,
     measures,
     people,
+    rankings,
 )
 
 in_an_investigation = [
@@ -23,6 +24,7 @@ in_an_investigation = [
     *jobs.routes,
     *measures.routes,
     *people.routes,
+    *rankings.routes,
 ]
 
 urlpatterns = [
