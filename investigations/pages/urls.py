@@ -12,6 +12,8 @@ from investigations.pages import (
     joining,
     lead,
     lists,
+    match_setup,
+    matches,
     measures,
     people,
     review,
@@ -28,6 +30,8 @@ in_an_investigation = [
     *lists.routes,
     *desk.routes,
     *jobs.routes,
+    *match_setup.routes,
+    *matches.routes,
     *measures.routes,
     *people.routes,
 ]
