@@ -5,7 +5,6 @@ import logging
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -35,7 +34,6 @@ logger = logging.getLogger(__name__)
 def serve(host: str, port: int, *, with_workers: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    tempfile.tempdir = str(settings.SCRATCH_FOLDER)  # waitress keeps uploads there while they arrive.
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         server = _listen(host, port)
         if not settings.REDIS_URL:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ def load_django() -> None:
         django.setup()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}. Check LEADLINE_DATA.") from error
+    # Libraries spill records into temporary files, and the data folder is the place that was chosen for those.
+    tempfile.tempdir = str(settings.SCRATCH_FOLDER)
 
 
 def start_django() -> None:

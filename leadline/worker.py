@@ -1,5 +1,6 @@
 """One worker process: a Celery worker that takes a job at a time and gives it back when asked to stop."""
 
+import importlib
 import logging
 import os
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from celery import signals
+from django.conf import settings
 from django.db import Error
 
 from investigations.jobs import clearing, sweeper
@@ -44,6 +46,8 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
         os.nice(HEAVY_NICENESS)
     sweeper.recover(name)
     repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS)
+    if settings.WARM_UP and not sweeper.ready_jobs().filter(queue__in=queues).exists():
+        _warm_up(compiling="heavy" in queues)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Django's logging in place.
     signals.worker_ready.connect(on_ready, weak=False)
     app.Worker(
@@ -56,3 +60,15 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+def _warm_up(*, compiling: bool) -> None:
+    """A retrain needs only the libraries, and two workers must not compile the same kernels."""
+    try:
+        from leadline.warm_up import warm_up
+
+        importlib.import_module("sklearn.linear_model")
+        if compiling:
+            warm_up()
+    except Exception:  # Whatever is wrong, a real job will meet it too, and can tell its author.
+        logger.exception("The worker could not warm up.")

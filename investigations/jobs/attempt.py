@@ -78,12 +78,15 @@ class Attempt:
                 raise Superseded
         return self.job.steps[step]
 
-    def share_out(self, kind: str, slices: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """The results of one job for each set of arguments.
+    def share_out(
+        self, kind: str, slices: Sequence[dict[str, Any]], start: float = 0, end: float = 1
+    ) -> list[dict[str, Any]]:
+        """The results of one job for each set of arguments. They move the bar from `start` to `end`, each by its weight.
 
         No worker waits for them. This attempt ends here, and the last slice sends the job again; it then runs from
         the top, past its steps done `once`, and this call returns.
         """
+        slices = [{"weight": 1, **arguments, "stretch": [start, end]} for arguments in slices]
         done = list(self.job.slices.filter(kind=kind, state=Job.State.DONE))
         results = [next((job.result for job in done if job.arguments == wanted), None) for wanted in slices]
         if missing := [wanted for wanted, result in zip(slices, results, strict=True) if result is None]:

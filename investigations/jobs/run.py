@@ -8,14 +8,15 @@ from typing import Any
 
 from investigations import access, files
 from investigations.jobs.attempt import Attempt
+from investigations.jobs.link import link_folders
 from investigations.jobs.rank import Publish, rank
+from investigations.jobs.study import ensure
 from investigations.models import LinkGroup, LinkSet, Ranking, Reading, Run
 from investigations.pipeline import (
     Recipe,
     StoredRun,
     build_run,
     check_recipe,
-    link_dataset,
     link_names,
     link_signature,
 )
@@ -26,8 +27,8 @@ from investigations.selectors.verdicts import verdicts
 TITLE = "Finding matches and ranking"
 EXCLUSIVE = True
 
-# Where linking, and then measuring, end on the progress bar.
-LINKED, MEASURED = 0.7, 0.95
+# Where linking, fitting formulas and measuring end on the progress bar.
+LINKED, FITTED, MEASURED = 0.7, 0.75, 0.95
 # On SQLite a label waits for whoever is writing, so link groups go in small batches with a gap between.
 BATCH, PAUSE = 2000, 0.01
 
@@ -42,11 +43,13 @@ def work(attempt: Attempt) -> Publish:
     given = verdicts(member, recipe.primary)
     link_sets = _link_sets(attempt, recipe, readings)
     links = {link_set.name: files.local(link_set.folder) for link_set in link_sets}
+    fitting = attempt.part(LINKED, FITTED)
+    fitted = {spec.name: ensure(attempt, recipe, spec, readings, fitting) for spec in recipe.measured_formulas}
     # Ids are carried over from the newest run, even after going back to an older ranking.
     newest = access.owned(member, Ranking).select_related("run").order_by("run_id").last()
     with attempt.folder("run") as (path, folder):
         previous = stored_run(newest.run) if newest else None
-        build_run(recipe, tables, links, given.keyed, path, previous, attempt.part(LINKED, MEASURED))
+        build_run(recipe, tables, links, given.keyed, path, previous, attempt.part(FITTED, MEASURED), fitted)
     stored = StoredRun(files.local(folder), links)
     run = Run.objects.create(
         investigation=member.investigation,
@@ -74,25 +77,14 @@ def work(attempt: Attempt) -> Publish:
 
 
 def _link_sets(attempt: Attempt, recipe: Recipe, readings: Mapping[str, Reading]) -> list[LinkSet]:
-    member, names = attempt.member, link_names(recipe)
-    rows = [readings[name].rows + 1 for name in names]
-    link_sets = []
-    for number, name in enumerate(names):
+    member, link_sets = attempt.member, []
+    for name in link_names(recipe):
         inputs = f"{readings[recipe.primary].folder} {readings[name].folder} {link_signature(recipe, name)}"
-        signature = hashlib.sha256(inputs.encode()).hexdigest()
-        link_set = access.owned(member, LinkSet).filter(name=name, signature=signature).order_by("pk").last()
-        if link_set is None:
-            progress = attempt.part(
-                LINKED * sum(rows[:number]) / sum(rows), LINKED * sum(rows[: number + 1]) / sum(rows)
-            )
-            with attempt.folder("links") as (path, folder):
-                link_dataset(recipe, name, recipes.tables(readings), path, progress)
-            link_set = LinkSet(
-                investigation=member.investigation,
-                author=member.user,
-                name=name,
-                signature=signature,
-                folder=folder,
-            )
-        link_sets.append(link_set)
+        identity = {"name": name, "signature": hashlib.sha256(inputs.encode()).hexdigest()}
+        kept = access.owned(member, LinkSet).filter(**identity).order_by("pk").last()
+        link_sets.append(kept or LinkSet(investigation=member.investigation, author=member.user, **identity))
+    wanted = {link_set.name: link_set.signature for link_set in link_sets if not link_set.folder}
+    folders = link_folders(attempt, recipe, readings, wanted, LINKED)
+    for link_set in link_sets:
+        link_set.folder = link_set.folder or folders[link_set.name]
     return link_sets

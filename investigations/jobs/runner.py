@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from statistics import fmean
 from types import ModuleType
 from typing import Any
 from uuid import UUID
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
-from django.db.models import Avg, F
+from django.db.models import F
 from django.utils import timezone
 
 from investigations import files
@@ -66,7 +67,7 @@ def execute(job_id: UUID | str, worker: str = "") -> bool:
 def run_now(job: Job) -> Job:
     """Run a job and its slices in this process, and return it as it ended. If a worker took it first, wait."""
     while True:
-        ready = [*job.slices.filter(state=Job.State.QUEUED).values_list("pk", flat=True), job.pk]
+        ready = sweeper.ready_jobs().filter(jobs.family(job)).values_list("pk", flat=True)
         worked = [execute(job_id) for job_id in ready]
         job.refresh_from_db()
         if job.state != Job.State.RUNNING:
@@ -162,8 +163,16 @@ def _report(attempt: Attempt) -> None:
     share, phrase = attempt.report
     if not attempt.row.update(progress=share, message=phrase, seen_at=timezone.now()):
         attempt.superseded.set()
-    elif stretch := attempt.job.parent_id and attempt.arguments.get("stretch"):
-        siblings = Job.objects.filter(parent_id=attempt.job.parent_id, arguments__stretch=stretch)
-        done = siblings.aggregate(share=Avg("progress", default=0.0))["share"]
-        whole = Job.objects.filter(pk=attempt.job.parent_id, waiting=True)
-        whole.update(progress=stretch[0] + done * (stretch[1] - stretch[0]))
+    else:
+        _pass_up(attempt.job, phrase)
+
+
+def _pass_up(job: Job, phrase: str) -> None:
+    """A job that waits for its slices has no heartbeat, so they move its bar."""
+    if parent := Job.objects.filter(pk=job.parent_id, waiting=True).first() if job.parent_id else None:
+        start, end = stretch = job.arguments["stretch"]
+        siblings = [each for each in parent.slices.all() if each.arguments["stretch"] == stretch]
+        share = fmean([each.progress for each in siblings], [each.arguments["weight"] for each in siblings])
+        progress = max(parent.progress, start + share * (end - start))
+        Job.objects.filter(pk=parent.pk, waiting=True).update(progress=progress, message=phrase or parent.message)
+        _pass_up(parent, phrase)

@@ -52,11 +52,18 @@ def cancel(member: Membership, job_id: UUID | str) -> Job:
 
 def end(job: Job, state: Job.State, message: str) -> None:
     """Stop a job without a result, and with it the whole that it belongs to. Hold the investigation's lock."""
-    whole = job.parent_id or job.pk
-    Job.objects.filter(Q(pk=whole) | Q(parent_id=whole), state__in=Job.UNFINISHED).update(
+    Job.objects.filter(family(job), state__in=Job.UNFINISHED).update(
         state=state, message=message, waiting=False, finished_at=timezone.now()
     )
     send_next(job)
+
+
+def family(job: Job) -> Q:
+    """The job that a member started, its slices and theirs."""
+    while job.parent is not None:
+        job = job.parent
+    slices = Job.objects.filter(parent=job)
+    return Q(pk=job.pk) | Q(parent=job) | Q(parent__in=slices)
 
 
 def send_next(ended: Job) -> None:

@@ -4,8 +4,6 @@ import time
 
 import click
 
-from leadline.startup import start_django
-
 POLL_SECONDS = 0.2
 
 
@@ -13,6 +11,8 @@ POLL_SECONDS = 0.2
 @click.option("--owner", required=True, metavar="EMAIL", help="Its editor. The account is made if need be.")
 def command(owner: str) -> None:
     """Build and rank an example investigation on an invented county, and print its id."""
+    from leadline.startup import start_django
+
     start_django()
     from investigations.errors import Invalid
     from investigations.jobs import runner, sweeper

@@ -2,14 +2,14 @@
 
 import click
 
-from leadline.startup import start_django
-
 
 @click.command()
 @click.argument("email")
 @click.option("--second-factor", is_flag=True, help="Also remove the second factor and the recovery codes, at once.")
 def command(email: str, second_factor: bool) -> None:
     """Print a link with which an account's owner chooses a new password."""
+    from leadline.startup import start_django
+
     start_django()
     from allauth.account.forms import default_token_generator
     from allauth.account.utils import user_pk_to_url_str

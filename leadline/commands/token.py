@@ -2,8 +2,6 @@
 
 import click
 
-from leadline.startup import start_django
-
 
 @click.command()
 @click.argument("email")
@@ -11,6 +9,8 @@ from leadline.startup import start_django
 @click.option("--investigation", metavar="ID", help="Limit it to one investigation.")
 def command(email: str, write: bool, investigation: str | None) -> None:
     """Print a new API token for an account. It is read-only unless --write is given."""
+    from leadline.startup import start_django
+
     start_django()
     from investigations.errors import NotFound
     from investigations.selectors.accounts import account

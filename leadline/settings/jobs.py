@@ -9,6 +9,8 @@ BROKER_FILE = DATA_FOLDER / "broker.sqlite3"
 
 # A job that shows no sign of life for this long has lost its worker or its message, and is sent again.
 JOB_TIMEOUT_SECONDS: float = env.float("LEADLINE_JOB_TIMEOUT", 60)
+# Smaller links are over in a few seconds, and would lose more by passing files around than they could gain.
+SLICE_ROWS: int = env.int("LEADLINE_SLICE_ROWS", 2_000_000)
 WARM_UP: bool = env.bool("LEADLINE_WARM_UP", True)
 
 CELERY: dict[str, Any] = {

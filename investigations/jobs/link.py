@@ -1,0 +1,77 @@
+"""Linking as part of a run. Large tables become jobs of their own, whose slices any worker can take."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from django.conf import settings
+from django.db import transaction
+
+from investigations import files
+from investigations.jobs.attempt import Attempt
+from investigations.jobs.link_slice import run_parts
+from investigations.models import Reading
+from investigations.pipeline import Recipe, link_dataset
+from investigations.selectors import recipes
+from investigations.selectors.stored import stored_table
+from linkage.stages import STAGES, slice_count
+
+TITLE = "Finding matches"
+
+# Each slice that runs at once takes up to a gigabyte.
+MOST_AT_ONCE = 3
+
+
+def link_folders(
+    attempt: Attempt, recipe: Recipe, readings: Mapping[str, Reading], signatures: Mapping[str, str], end: float
+) -> dict[str, str]:
+    """Link these datasets, and give each one's stored folder. The progress bar goes from 0 to `end`."""
+    rows = {name: readings[recipe.primary].rows + readings[name].rows + 1 for name in signatures}
+    if max(rows.values(), default=0) > settings.SLICE_ROWS:
+        # Side by side, so that one link's slices keep the workers busy during the other's unsliced stages.
+        inputs = {"recipe": recipe.model_dump(mode="json"), "tables": {n: each.folder for n, each in readings.items()}}
+        names = sorted(signatures, key=lambda name: -rows[name])
+        # Kept from the first attempt, so that a new measure in the recipe does not start the linking again.
+        links = [attempt.once(signatures[name], partial(dict, inputs, name=name, weight=rows[name])) for name in names]
+        results = attempt.share_out("link", links, 0, end)
+        return {name: result["folder"] for name, result in zip(names, results, strict=True)}
+    folders, done = {}, 0.0
+    for name in signatures:
+        start, done = done, done + end * rows[name] / sum(rows.values())
+        with attempt.folder("links") as (path, folders[name]):
+            link_dataset(recipe, name, recipes.tables(readings), path, attempt.part(start, done))
+    return folders
+
+
+def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
+    parts, at_once = attempt.once("plan", partial(_plan, attempt.arguments))
+    folders: list[str] = []
+    done = 0.0
+    for stage in STAGES:
+        start, done = done, done + stage.share
+        attempt.progress(start, stage.phrase)
+        task = {"stage": stage.name, "of": parts, "earlier": list(folders)}
+        if stage.sliced and parts > at_once:
+            slices = [{**task, "parts": list(range(first, first + at_once))} for first in range(0, parts, at_once)]
+            folders += [result["folder"] for result in attempt.share_out("link_slice", slices, start, done)]
+        else:
+            task["parts"] = list(range(parts if stage.sliced else 1))
+            folders.append(attempt.once(stage.name, partial(run_parts, attempt, attempt.arguments, task)))
+    *work_in_progress, links = folders
+
+    def publish() -> dict[str, Any]:
+        for folder in work_in_progress:
+            transaction.on_commit(partial(files.delete, folder))
+        return {"folder": links}
+
+    return publish
+
+
+def _plan(link: Mapping[str, Any]) -> list[int]:
+    """How many parts the rows are cut into, and how many of them a worker like this one runs at once."""
+    left, right = (len(stored_table(link["tables"][name])) for name in (link["recipe"]["primary"], link["name"]))
+    at_once = min(pa.cpu_count(), MOST_AT_ONCE)
+    parts = max(slice_count(left, right), math.ceil(2 * right / settings.SLICE_ROWS))
+    return [at_once * math.ceil(parts / at_once), at_once]

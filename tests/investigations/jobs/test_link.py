@@ -1,0 +1,27 @@
+from investigations import files
+from investigations.models import Job, LinkSet
+from investigations.services import jobs
+from linkage import Links
+
+
+def stored_links():
+    return {each.name: Links.load(files.local(each.folder)).pairs for each in LinkSet.objects.order_by("pk")}
+
+
+def test_a_link_cut_into_slices_gives_the_same_links_and_leaves_no_work_behind(
+    example, work, settings, django_capture_on_commit_callbacks
+):
+    whole = stored_links()
+    LinkSet.objects.update(signature="out of date")
+    settings.SLICE_ROWS = 3000
+    job = jobs.start(example.editor.member, "run")
+    with django_capture_on_commit_callbacks(execute=True):
+        work()
+
+    job.refresh_from_db()
+    assert job.state == "done"
+    assert Job.objects.filter(kind="link_slice", parent__parent=job).count() > 10
+    assert LinkSet.objects.count() == 2 * len(whole) == 6
+    assert stored_links() == whole
+    kept = {folder for folder in files.stored_folders() if folder.startswith(f"{example.id}/links-")}
+    assert kept == set(LinkSet.objects.values_list("folder", flat=True))
