@@ -9,8 +9,9 @@ from investigations.jobs.attempt import Attempt
 from investigations.models import Dataset, Reading
 from investigations.pipeline import read_recipe
 from investigations.pipeline.example import write_county
+from investigations.pipeline.example.studies import with_studies
 from investigations.selectors.datasets import ORIGINAL
-from investigations.services import recipes
+from investigations.services import recipes, studies
 from investigations.tables import read_table
 
 TITLE = "Making the example"
@@ -22,7 +23,7 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     with files.scratch() as county:
         attempt.progress(0.1, "Inventing a county")
         write_county(county, **attempt.arguments)
-        recipe = read_recipe(county / "recipe.toml")
+        recipe = with_studies(read_recipe(county / "recipe.toml"))
         for done, (name, settings) in enumerate(recipe.datasets.items(), 1):
             path = county / str(settings.file)
             attempt.progress(done / (len(recipe.datasets) + 1), f"Reading {path.name}")
@@ -51,6 +52,9 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
             reading.save()
             Dataset.objects.filter(pk=reading.dataset_id).update(reading=reading)
         recipes.change(member, lambda _: recipe, "set up the example")
-        return {"job": str(recipes.retrain(member).pk)}
+        run = recipes.retrain(member)
+        for study in recipe.studies:
+            studies.start(member, study.name)
+        return {"job": str(run.pk)}
 
     return publish

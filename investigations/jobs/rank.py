@@ -5,6 +5,7 @@ from typing import Any
 
 from investigations.errors import Invalid
 from investigations.jobs.attempt import Attempt
+from investigations.jobs.audit import examine
 from investigations.models import Investigation, Ranking, Run
 from investigations.pipeline import StoredRun, build_ranking
 from investigations.selectors import recipes
@@ -38,6 +39,7 @@ def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish
             progress=attempt.part(start, 1),
         )
         kind = built.model.kind
+        record_audit = examine(member, run, built)
 
     def publish() -> dict[str, Any]:
         ranking = Ranking.objects.create(
@@ -48,6 +50,8 @@ def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish
             label_count=len(labels),
             folder=folder,
         )
+        if (audit := record_audit(ranking)) and audit.holds_back:
+            return {"ranking": ranking.pk, "held_by_audit": audit.pk}
         Investigation.objects.filter(pk=member.investigation_id).update(ranking=ranking)
         return {"ranking": ranking.pk}
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from investigations.models import Membership, Role
 
-# A section, and its pages as (label, address under the investigation, weakest role). The first page is the section's own.
+# Each section's pages: label, address under the investigation, weakest role. Its tab opens the first.
 SECTIONS: dict[str, list[tuple[str, str, Role]]] = {
     "Review": [("Review", "review/", Role.VIEWER)],
     "Desk": [
@@ -23,7 +23,10 @@ SECTIONS: dict[str, list[tuple[str, str, Role]]] = {
         ("Measures", "measures/", Role.VIEWER),
     ],
     "Model": [
-        ("Model", "model/", Role.VIEWER),
+        ("Weights", "model/", Role.VIEWER),
+        ("Plots", "model/plots/", Role.VIEWER),
+        ("History", "model/history/", Role.VIEWER),
+        ("Settings", "model/settings/", Role.VIEWER),
     ],
     "People": [("People", "people/", Role.VIEWER)],
     "Settings": [("Settings", "settings/", Role.EDITOR)],

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -28,6 +29,9 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
     leads, view = Leads(member), View.parse(request.GET)
     listed = _listed(request, leads, view)
     asked = request.GET.get("lead")
+    if asked and member.is_reporter and leads.run.position(asked) is None:
+        messages.info(request, "That lead is not in this ranking. Any work on it is listed here.")
+        return redirect("earlier-work", member.investigation_id)
     candidates = [leads.position(asked)] if asked else [lead.position for lead in listed.leads]
     if not _is_queue(request, member, view):
         candidates = candidates[:1]

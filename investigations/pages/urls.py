@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from investigations.pages import (
     account,
+    audit,
     dataset_rows,
     datasets,
     desk,
@@ -15,10 +16,12 @@ from investigations.pages import (
     match_setup,
     matches,
     measures,
+    model,
     people,
     review,
     sign_in,
     single_sign_on,
+    studies,
 )
 
 in_an_investigation = [
@@ -33,7 +36,10 @@ in_an_investigation = [
     *match_setup.routes,
     *matches.routes,
     *measures.routes,
+    *model.routes,
     *people.routes,
+    *studies.routes,
+    *audit.routes,
 ]
 
 urlpatterns = [

@@ -1,4 +1,4 @@
-"""The state of the team's work: the overview, disagreements, records requests, the log, and work on leads that have gone."""
+"""The state of the team's work: overview, disagreements, records requests, the log, and leads that have gone."""
 
 from collections import Counter
 from dataclasses import dataclass

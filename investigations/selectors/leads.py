@@ -128,7 +128,7 @@ class Leads:
         return order[chosen[order]]
 
     def page(self, view: View, start: int, size: int) -> Page:
-        """`start` is a place in the unfiltered order, so that labelling while paging neither skips nor repeats a lead."""
+        """`start` is a place in the unfiltered order, so that labelling while paging skips and repeats nothing."""
         return self._page(self._order(view.sort), self._chosen(view), start, size)
 
     def queue(self, start: int, size: int, skip_open: bool = False) -> Page:

@@ -12,7 +12,7 @@ from investigations.errors import NotFound
 from investigations.models import Membership, Reading, Role, Verdict
 from investigations.pipeline import StoredRun, find_rows, link_names, link_spec
 from investigations.selectors.leads import current_ranking
-from investigations.selectors.records import Compared, _compare, _joined
+from investigations.selectors.records import Compared, compare, joined
 from investigations.selectors.stored import run_readings, stored_run, stored_table
 from investigations.selectors.verdicts import Verdicts, verdicts
 from investigations.tables.search import matching_rows
@@ -129,7 +129,7 @@ class Outcome:
         def side(number: int, own: int) -> Side:
             mine, theirs = cells[own][number], cells[1 - own][number]
             fields = [
-                _compare(one, _joined(mine, one), _joined(theirs, other))
+                compare(one, joined(mine, one), joined(theirs, other))
                 for one, other in zip(columns[own], columns[1 - own], strict=True)
             ]
             return Side(keys[own][number], int(tables[own].lines[rows[own][number]]), fields, mine)

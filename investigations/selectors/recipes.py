@@ -13,7 +13,7 @@ from investigations.selectors.stored import stored_table
 from investigations.tables import StoredTable
 
 # Parts of the recipe that a retrain reads afresh, so that changing them needs no new run.
-NOT_IN_A_RUN: dict[str, Any] = {"ranking": {"model"}}
+NOT_IN_A_RUN: dict[str, Any] = {"ranking": {"model"}, "audit": True, "ratio_studies": True, "formulas": True}
 
 
 def current(member: Membership) -> Recipe | None:
@@ -59,6 +59,10 @@ def files_changed(member: Membership) -> bool:
     return not ranking or ranking.run.readings.exclude(dataset__replaced_at=None, dataset__reading=F("pk")).exists()
 
 
+def _in_a_run(recipe: Recipe) -> object:
+    return recipe.model_dump(exclude=NOT_IN_A_RUN), recipe.measured_formulas
+
+
 def changes_since_run(member: Membership) -> list[str]:
     """Why the current ranking needs a new run, as sentences. Empty when a retrain only has new labels to learn from."""
     ranking, recipe = member.investigation.ranking, current(member)
@@ -67,7 +71,7 @@ def changes_since_run(member: Membership) -> list[str]:
     changes = []
     if files_changed(member):
         changes.append("A file has been replaced or read again.")
-    elif recipe.model_dump(exclude=NOT_IN_A_RUN) != parse_recipe(ranking.run.recipe).model_dump(exclude=NOT_IN_A_RUN):
+    elif _in_a_run(recipe) != _in_a_run(parse_recipe(ranking.run.recipe)):
         changes.append("The recipe has changed.")
     if unseen := access.owned(member, Verdict).count() - ranking.run.verdict_count:
         changes.append(f"{unseen} verdict{' is' if unseen == 1 else 's are'} not in the scores yet.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, groupby, pairwise
 from typing import Any
 
 from investigations.models import Reading, Verdict
@@ -13,7 +14,7 @@ from linkage import Evidence
 
 # One landlord may have thousands of rows. The export of records holds them all.
 ROWS_A_DATASET, MOST_ROWS = 20, 500
-WORD = re.compile(r"(\w+)")
+WORD = re.compile(r"\w+")
 
 Columns = tuple[str, ...]
 
@@ -63,29 +64,22 @@ class Source:
 
 
 def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Source]:
-    run, readings = leads.run, run_readings(leads.ranking.run)
-    recipe = run.recipe
-    members = [{**row, "in_run": True} for row in run.members(position).to_pylist()]
-    others = [{**row, "in_run": False} for row in run.near(position).to_pylist()]
-    others += _only_in_verdicts(leads, readings, members, others)
-    shown = {
-        name: [row for row in members if row["dataset"] == name][:most]
-        + [row for row in others if row["dataset"] == name]
-        for name in recipe.used_datasets
-    }
-    anchors = sorted({row["primary_row"] for rows in shown.values() for row in rows if row["primary_key"]})
-    primary_cells = dict(
-        zip(anchors, stored_table(readings[recipe.primary].folder).take(anchors).to_pylist(), strict=True)
-    )
+    readings, recipe = run_readings(leads.ranking.run), leads.run.recipe
+    rows = _rows(leads, position, readings)
+    shown = {name: [row for row in rows if row["dataset"] == name] for name in recipe.used_datasets}
+    counts = {name: sum(row["in_run"] for row in some) for name, some in shown.items()}
+    shown = {name: some[: min(most, counts[name])] + some[counts[name] :] for name, some in shown.items()}
+    anchors = sorted({row["primary_row"] for some in shown.values() for row in some})
+    cells = dict(zip(anchors, stored_table(readings[recipe.primary].folder).take(anchors).to_pylist(), strict=True))
     found = []
-    for name, rows in shown.items():
-        records = list(_records(leads, name, readings[name], rows, primary_cells)) if rows else []
+    for name, some in shown.items():
+        records = list(_records(leads, name, readings[name], some, cells)) if some else []
         found.append(
             Source(
                 dataset=name,
                 reading=readings[name],
                 is_primary=name == recipe.primary,
-                count=sum(row["dataset"] == name for row in members),
+                count=counts[name],
                 records=[record for record in records if record.in_run or record.belongs],
                 possible=[record for record in records if not (record.in_run or record.belongs)],
             )
@@ -93,21 +87,34 @@ def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Sou
     return found
 
 
-def _only_in_verdicts(
-    leads: Leads, readings: dict[str, Reading], members: list[dict[str, Any]], others: list[dict[str, Any]]
-) -> Iterator[dict[str, Any]]:
-    """Rows that a person has ruled on and the run does not list, so that every verdict can be seen and undone."""
-    recipe = leads.run.recipe
+def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dict[str, Any]]:
+    """The lead's rows and then the similar ones, each with the verdict that stands between it and the lead."""
+    run, recipe = leads.run, leads.run.recipe
+    members = [{**row, "in_run": True} for row in run.members(position).to_pylist()]
+    # The least certain matches come first, so that a long list never hides them.
+    members.sort(key=lambda row: (not _is_first(recipe, row), row["probability"] or 0))
+    others = [{**row, "in_run": False} for row in run.near(position).to_pylist()]
+    rows = {(row["dataset"], row["key"]): {**row, "verdict": None} for row in members + others}
     mine = {row["key"]: row["row"] for row in members if row["dataset"] == recipe.primary}
-    listed = {(row["dataset"], row["key"]) for row in members + others}
-    for name, *pair in leads.verdicts.standing:
-        for own, key in [pair, pair[::-1]] if name == recipe.primary else [pair]:
-            if own in mine and name in readings and (name, key) not in listed:
-                listed.add((name, key))
-                row = int(find_rows(stored_table(readings[name].folder), recipe.datasets[name].key, [key])[0])
-                if row >= 0:
-                    link = {"primary_row": mine[own], "primary_key": own, "pair": -1, "in_run": False}
-                    yield {"dataset": name, "row": row, "key": key, **link}
+    # "Different" from any of the lead's rows outranks "same" with another, so those are put in place last.
+    for verdict in sorted(leads.verdicts.standing.values(), key=lambda verdict: not verdict.same):
+        name, own, key = verdict.dataset, verdict.left_key, verdict.right_key
+        if name == recipe.primary and key in mine:
+            tied = rows[name, key]
+            if own not in mine or _is_first(recipe, tied) or rows[name, own]["primary_key"] == key:
+                own, key = key, own
+        if own not in mine or name not in readings:
+            continue
+        if (name, key) not in rows:  # The run does not list it, but every verdict must be there to be undone.
+            number = int(find_rows(stored_table(readings[name].folder), recipe.datasets[name].key, [key])[0])
+            if number < 0:
+                continue
+            rows[name, key] = {"dataset": name, "row": number, "key": key, "primary_key": None, "in_run": False}
+        row = rows[name, key]
+        if row["primary_key"] != own:
+            row |= {"primary_key": own, "primary_row": mine[own], "pair": -1}
+        row["verdict"] = verdict
+    return list(rows.values())
 
 
 def _records(
@@ -117,23 +124,26 @@ def _records(
     matched_on = {column for _, own in fields for column in own}
     pairs = [row["pair"] for row in rows if row["pair"] >= 0]
     evidence = dict(zip(pairs, leads.run.links(name).evidence(pairs), strict=True)) if pairs else {}
-    is_primary = name == leads.run.recipe.primary
     for row, cells in zip(rows, table.take([row["row"] for row in rows]).to_pylist(), strict=True):
-        partner = None if is_primary and row["primary_key"] == row["key"] else row["primary_key"]
+        partner = None if _is_first(leads.run.recipe, row) else row["primary_key"]
         against = primary_cells[row["primary_row"]] if partner else cells
-        pair = sorted([partner, row["key"]]) if partner and is_primary else [partner, row["key"]]
         yield Record(
             dataset=name,
             key=row["key"],
             line=int(table.lines[row["row"]]),
             cells=cells,
-            compared=[_compare(own, _joined(cells, own), _joined(against, left)) for left, own in fields],
+            compared=[compare(own, joined(cells, own), joined(against, left)) for left, own in fields],
             other_cells=[(column, text) for column, text in cells.items() if text and column not in matched_on],
             primary_key=partner,
             evidence=evidence.get(row["pair"]),
-            verdict=leads.verdicts.standing.get((name, pair[0], pair[1])),
+            verdict=row["verdict"],
             in_run=row["in_run"],
         )
+
+
+def _is_first(recipe: Recipe, row: dict[str, Any]) -> bool:
+    """The primary row that a lead starts from, which is matched to nothing."""
+    return bool(row["dataset"] == recipe.primary and row["key"] == row["primary_key"])
 
 
 def _fields(recipe: Recipe, name: str) -> list[tuple[Columns, Columns]]:
@@ -145,14 +155,15 @@ def _fields(recipe: Recipe, name: str) -> list[tuple[Columns, Columns]]:
     return [(left, rights.get(left, ())) for left in lefts]
 
 
-def _joined(cells: dict[str, Any], columns: Sequence[str]) -> str:
+def joined(cells: dict[str, Any], columns: Sequence[str]) -> str:
     return " ".join(cells[column] for column in columns if cells[column])
 
 
-def _compare(columns: Columns, text: str, primary_text: str) -> Compared:
+def compare(columns: Columns, text: str, primary_text: str) -> Compared:
     shared = set(WORD.findall(primary_text.casefold()))
-    # Splitting on a group leaves the words at the odd places.
-    pieces = [
-        (piece, place % 2 == 1 and piece.casefold() not in shared) for place, piece in enumerate(WORD.split(text))
-    ]
-    return Compared(columns[0] if columns else "", pieces)
+    edges = [0]
+    for differs, run in groupby(WORD.finditer(text), key=lambda word: word[0].casefold() not in shared):
+        words = list(run)
+        edges += [words[0].start(), words[-1].end()] if differs else []
+    pieces = [text[start:end] for start, end in pairwise([*edges, len(text)])]
+    return Compared(columns[0] if columns else "", list(zip(pieces, cycle([False, True]))))

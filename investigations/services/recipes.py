@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.db import transaction
 
 from investigations import access
+from investigations.errors import Forbidden
 from investigations.models import Job, Membership, Role
 from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts
 from investigations.selectors import recipes
@@ -17,9 +18,11 @@ def change(member: Membership, edit: Callable[[Recipe | None], Recipe], text: st
     """Apply `edit` to the recipe as it is now, so that two members' changes never undo each other."""
     access.require(member, Role.REPORTER)
     member.investigation = activity.lock(member)
-    recipe = edit(recipes.current(member))
+    before = recipes.current(member)
+    recipe = edit(before)
+    _keep_marks(member, recipe)
     readings = recipes.readings(member, recipe)
-    check_recipe(recipe, recipes.tables(readings))
+    check_recipe(recipe, recipes.tables(readings), before=before)
     recipe = recipes.completed(recipe, readings)
     _save(member, recipe)
     activity.record(member, "recipe", text)
@@ -42,6 +45,14 @@ def retrain(member: Membership, link_again: bool = False) -> Job:
     if recipes.changes_since_run(member):
         return jobs.start(member, "run", queue="heavy")
     return jobs.start(member, "rank", queue="fast")
+
+
+def _keep_marks(member: Membership, recipe: Recipe) -> None:
+    """Taking a mark away would let a failed model through, and that is for an editor to decide."""
+    before = recipes.current(member)
+    for name, mark in before.audit.marks.items() if before and not member.is_editor else ():
+        if mark != "relevant" and recipe.audit.marks.get(name) not in (mark, "sensitive"):
+            raise Forbidden(f"“{name}” is marked {mark} for the audit, and only an editor may change that.")
 
 
 def _save(member: Membership, recipe: Recipe) -> None:

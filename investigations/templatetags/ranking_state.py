@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from investigations.models import Membership
-from investigations.selectors import jobs, recipes
+from investigations.selectors import audits, jobs, recipes
 
 register = template.Library()
 
@@ -13,4 +13,8 @@ register = template.Library()
 @register.simple_tag
 def retraining_state(member: Membership) -> dict[str, Any]:
     """The latest job that makes a ranking, and what the current ranking does not reflect."""
-    return {"job": jobs.latest(member, "example", "run", "rank"), "changes": recipes.changes_since_run(member)}
+    return {
+        "job": jobs.latest(member, "example", "run", "rank"),
+        "changes": recipes.changes_since_run(member),
+        "audit": audits.failure(member),
+    }

@@ -1,0 +1,117 @@
+"""Files that leave Leadline: whole, safe in a spreadsheet, and enough to make the ranking again."""
+
+import csv
+import hashlib
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from investigations import downloads
+from leadline.cli import main
+
+
+def rows_of(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def export(person, **query):
+    return rows_of(person.api("GET", "leads.csv", query).getvalue())
+
+
+def test_notes_and_labellers_stay_out_unless_asked_for(story):
+    story.begin().decide("P4", label=8, note="Tip from a neighbour.", status="comment_sought")
+    story.decide("P5", status="confirmed")
+    editor = story.team.editor
+    plain = {row["key"]: row for row in export(editor)}
+    assert [plain[key]["status"] for key in ("P4", "P5", "P6")] == ["unverified", "confirmed", "unverified"]
+    assert "neighbour" not in str(plain)
+    assert "Rafael" not in str(plain)
+    assert plain["P4"]["link"] == f"http://testserver/i/{story.team.id}/review/?lead={plain['P4']['id']}"
+    [full] = export(editor, search="P4", notes="true", labellers="true")
+    assert (full["labelled_by"], full["notes"].endswith("Tip from a neighbour.")) == ("Rafael Lindqvist: 8", True)
+
+
+def test_one_row_for_each_record(story):
+    records = export(story.begin().team.reporter, search="Varga", records="true")
+    assert {row["record"]: row["line"] for row in records} == {"P1": "2", "P2": "3", "P3": "4", "A1": "2", "A2": "3"}
+
+
+def test_users_text_stays_text_in_pages_and_spreadsheets(story):
+    story.permits = story.permits.replace("units", '"=<i>units"" [a]__b"').replace(
+        "Wilhelmina Roux", "=<script>Roux</script>"
+    )
+    story.permits = story.permits.replace("Larkspur Court,5", "Larkspur Court,-5")
+    story.begin().decide("P7", note="@SUM(1) <img src=x>", status="ruled_out", reason="+<b>no</b>")
+    lead, reporter, measure = story.holding("P7")["id"], story.team.reporter, '=<i>units" [a]'
+    name = next(each["name"] for each in story.holding("P7")["measures"] if measure in each["name"])
+    for address in ["review/", "activity/", "overview/", "measures/", "model/", "matches/"]:
+        page = reporter.get(address, {"lead": lead, "sort": f"-{name}", "where": f"{name}>=-9"}, follow=True)
+        assert page.status_code == 200
+        assert not [tag for tag in ("<script>Roux", "<img src=x", "<b>no", "<i>units") if tag in page.text]
+
+    lines = list(
+        csv.reader(io.StringIO(reporter.api("GET", "leads.csv", {"notes": "true"}).getvalue().decode("utf-8-sig")))
+    )
+    assert not [cell for line in lines for cell in line if cell.startswith(("=", "+", "@"))]
+    assert "-5" in [cell for line in lines for cell in line]
+    sheet = openpyxl.load_workbook(io.BytesIO(reporter.get("review/export/", {"kind": "xlsx"}).getvalue())).active
+    cells = [cell for row in sheet.iter_rows() for cell in row]
+    assert {cell.data_type for cell in cells} == {"s", "n"}
+    assert {-5, "=<script>Roux</script>"} <= {cell.value for cell in cells}
+
+
+def test_an_export_is_sent_whole_with_its_length_or_not_at_all(example, monkeypatch):
+    reply = example.reporter.api("GET", "leads.csv", headers={"Accept": "text/csv"})
+    assert int(reply["Content-Length"]) == len(reply.getvalue()) > 0
+
+    def fail_midway(table, file, kind):
+        file.write(b"id,rank\n")
+        raise MemoryError
+
+    monkeypatch.setattr(downloads, "write_table", fail_midway)
+    browser = example.reporter.browser
+    browser.raise_request_exception = False
+    reply = browser.get(f"/i/{example.id}/review/export/")
+    assert (reply.status_code, "id,rank" in reply.text) == (500, False)
+
+
+@pytest.mark.parametrize("link_again", [False, True])
+def test_the_packet_makes_the_same_ranking_again(example, work, tmp_path, monkeypatch, link_again):
+    editor = example.editor
+    leads = [lead["id"] for lead in editor.api("GET", "leads/", {"limit": 8}).json()["results"]]
+    for place, lead in enumerate(leads):
+        editor.api("PUT", f"leads/{lead}/label/", {"value": place})
+        example.reporter.api("PUT", f"leads/{lead}/label/", {"value": 10 * (place % 2)})
+    record = editor.api("GET", f"leads/{leads[0]}/").json()["sources"][1]["records"][0]
+    editor.api(
+        "POST",
+        "verdicts/",
+        {"dataset": "parcels", "left_key": record["primary_key"], "right_key": record["key"], "same": False},
+    )
+    editor.api("POST", "rankings/", {"link_again": link_again})
+    work()
+    editor.api("PUT", f"leads/{leads[0]}/label/", {"value": 10})  # Too late for this ranking.
+
+    zipfile.ZipFile(io.BytesIO(editor.get("review/packet/").getvalue())).extractall(tmp_path)
+    for dataset in editor.api("GET", "datasets/").json()["results"]:
+        (tmp_path / dataset["file_name"]).write_bytes(
+            editor.api("GET", f"datasets/{dataset['id']}/original/").getvalue()
+        )
+    checksums = [line.split("  ") for line in (tmp_path / "checksums.txt").read_text().splitlines()]
+    assert [hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() == digest for digest, name in checksums] == [
+        True
+    ] * 3
+    [command] = [
+        line.split()[1:] for line in (tmp_path / "README.txt").read_text().splitlines() if "leadline run" in line
+    ]
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(main, command)
+    assert done.exit_code == 0, done.output
+
+    again, packed = (rows_of((tmp_path / name).read_bytes()) for name in ("ranking.csv", "leads.csv"))
+    assert [(row["key"], row["score"]) for row in again] == [(row["key"], row["score"]) for row in packed]
+    history = [row["what"] for row in rows_of((tmp_path / "history.csv").read_bytes())]
+    assert (len(history), history[-2:]) == (18, ["verdict: different", "labelled it 10"])
