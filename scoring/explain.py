@@ -130,7 +130,7 @@ def _reason(column: Column, row: int, points: float, met: Sequence[tuple[Factor,
     (sentence,) = _sentences(column, rows)[1]
     rules = [{factor.measure for factor in rule} for rule in met]
     if partners := sorted({name for rule in rules if column.name in rule for name in rule} - {column.name}):
-        sentence += f" (counts together with {' and '.join(partners)})"
+        sentence += f" (counts together with {wording.listed(partners)})"
     if code == MISSING:
         return Reason(column.name, points, None, sentence)
     value = float(column.values(rows)[0]) if column.is_number else column.category(code)

@@ -19,11 +19,11 @@ BACKGROUND_LEADS = 1000
 BACKGROUND_WEIGHT = 15.0
 
 # The penalties are fixed, because labels are too few to cross-validate them.
-L1, L2 = 0.15, 0.05
+L1, L2 = 0.15, 0.15
 STEADY_LABELS = 50  # beyond this L1 grows with the root of their number, as chance patterns do, to stay sparse
 # What a candidate costs, in units of L1.
 DETECTOR_COST = 0.5  # few leads have a high rarity, so it takes a large weight to matter
-RULE_COST = 4.0  # for one condition, growing with the root of their number: a rule is the best of very many tried
+RULE_COST = 5.0  # for one condition, growing with the root of their number: a rule is the best of very many tried
 PLAIN_COST = 3.0  # z-scores are three times as large as the guided model's curves
 
 Candidates = dict[tuple[Factor, ...], float]
@@ -58,6 +58,10 @@ def fit(leads: Leads, examples: Examples, kind: Kind) -> Model:
     count = len(examples.labelled)
     if not count:
         return UNLABELLED
+    if kind == "formula":
+        from scoring.formula.labels import label_model
+
+        return label_model(leads, examples) or fit(leads, examples, "guided")
     start = UNLABELLED if kind == "guided" else Model(kind, 0.0, ())
     candidates = _guided_candidates(leads, examples) if kind == "guided" else _plain_candidates(leads, examples)
     design = np.array([Term(1.0, factors).points(leads, examples.rows) for factors in candidates])

@@ -19,9 +19,9 @@ TOP_LABEL = 10.0
 SCORE_UNIT = 3  # a rank or size score of 3 is about as far out as leads go, so it counts as 1
 SCORED_AT_ONCE = 65_536  # the running total stays in the cache
 
-Kind = Literal["unlabelled", "guided", "plain"]
+Kind = Literal["unlabelled", "guided", "plain", "formula"]
 Curve = Literal["high_rank", "low_rank", "high_size", "low_size"]
-Shape = Literal["detector", "z", Curve, "is", "is_not", "at_least", "under"]
+Shape = Literal["detector", "z", Curve, "is", "is_not", "at_least", "under", "formula"]
 CURVES: tuple[Curve, ...] = get_args(Curve)
 
 
@@ -48,6 +48,10 @@ class Factor:
         """Numbers, or for a condition true and false."""
         if self.shape in CURVES:
             return self.curve(column).take(column.codes[rows])
+        if self.shape == "formula":
+            from scoring.formula.ranked import factor_values
+
+            return factor_values(str(self.at), column, rows)
         if self.shape == "z":
             return column.z_scores(rows)
         if isinstance(self.at, float):

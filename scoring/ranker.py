@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,9 @@ from scoring.columns import Floats, Positions
 from scoring.detectors import place, prepare
 from scoring.errors import ScoringError
 from scoring.leads import SCORE_NAMES, Leads
-from scoring.model import TOP_LABEL, Model
+from scoring.model import TOP_LABEL, Kind, Model
 from scoring.options import Progress, RankerOptions
-from scoring.ranking import Ranking, locate
+from scoring.ranking import Ranking, locate, measure_table
 
 DEFAULT_OPTIONS = RankerOptions()
 
@@ -56,11 +57,11 @@ class Ranker:
 
     def rank(self, labels: pd.Series, model: str = "guided") -> Ranking:
         """`labels` holds 0 to 10 for part of the index, and may be empty."""
-        if model not in ("guided", "plain"):
-            raise ScoringError(f"There is no model called {model!r}. Choose guided or plain.")
+        if model not in ("guided", "plain", "formula"):
+            raise ScoringError(f"There is no model called {model!r}. Choose guided, plain or formula.")
         positions, values = self._read(labels)
         examples = learn.Examples.of(self.leads, positions, values)
-        fitted = learn.fit(self.leads, examples, "guided" if model == "guided" else "plain")
+        fitted = learn.fit(self.leads, examples, cast(Kind, model))
         return Ranking(fitted, self.leads, self.index, positions, values)
 
     def explain(self, model: Model, lead: Hashable) -> explain.Explanation:
@@ -74,13 +75,7 @@ class Ranker:
     def measures(self, leads: Sequence[Hashable] | Positions) -> pd.DataFrame:
         """Some leads' values of the measures that were not left out."""
         rows = locate(self.index, leads)
-        values = {
-            column.name: column.values(rows)
-            if column.is_number
-            else pd.array([column.category(code) if code else None for code in column.codes[rows]], dtype="str")
-            for column in self.leads.columns
-        }
-        return pd.DataFrame(values, index=self.index[rows])
+        return measure_table(self.leads, rows).set_axis(self.index[rows])
 
     def score(self, model: Model, measures: pd.DataFrame) -> Floats:
         """What further leads, real or made up, would score among these."""

@@ -10,7 +10,7 @@ import pandas as pd
 from scoring import explore
 from scoring.columns import Floats, Positions
 from scoring.errors import ScoringError
-from scoring.held_out import Check, check
+from scoring.label_check import Check, check
 from scoring.leads import Leads
 from scoring.model import Factor, Model
 
@@ -22,6 +22,16 @@ def locate(index: pd.Index, leads: Sequence[Hashable] | pd.Index | Positions) ->
     if (positions < 0).any():
         raise ScoringError(f"There is no lead {pd.Index(leads)[positions < 0].tolist()[0]!r} among these measures.")
     return positions
+
+
+def measure_table(leads: Leads, rows: Positions) -> pd.DataFrame:
+    values = {
+        column.name: column.values(rows)
+        if column.is_number
+        else pd.array([column.category(code) if code else None for code in column.codes[rows]], dtype="str")
+        for column in leads.columns
+    }
+    return pd.DataFrame(values, index=rows)
 
 
 @dataclass(frozen=True, eq=False)

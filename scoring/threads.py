@@ -1,9 +1,10 @@
 """Spreads array work over the processor's cores, with results that do not depend on how many there are."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+import pyarrow as pa
 
 from scoring.columns import Report
 
@@ -20,7 +21,7 @@ def blocks(size: int, step: int = BLOCK) -> list[slice]:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item], report: Report | None = None) -> list[Result]:
     """Results in order. `report` hears the share done, on the calling thread, and may raise to stop the work."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    pool = ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS))
     results = []
     try:
         for result in pool.map(work, items) if len(items) > 1 else map(work, items):

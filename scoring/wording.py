@@ -105,7 +105,15 @@ def _bounds(column: Column) -> tuple[list[tuple[float, str]], list[tuple[float, 
 
 def condition(factor: Factor) -> str:
     """Such as "Homestead exemptions is 2 or more"."""
+    if factor.shape == "formula":
+        from scoring.formula.ranked import factor_words
+
+        return f"({factor_words(str(factor.at))})"
     if isinstance(factor.at, float):
         limit = f"{factor.at:,.12g}"
         return f"{factor.measure} is {f'{limit} or more' if factor.shape == 'at_least' else f'under {limit}'}"
     return f"{factor.measure} is {'not ' * (factor.shape == 'is_not')}{'missing' if factor.at is None else factor.at}"
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]
