@@ -93,6 +93,12 @@ def cells_at(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[list[st
     return [[(cell or "").strip() for cell in row] for row in zip(*taken, strict=True)]
 
 
+def rows_matching(column: pa.ChunkedArray, rows: Integers, pattern: str) -> Integers:
+    if not len(rows):
+        return rows
+    return rows[to_mask(pc.match_substring_regex(take_rows(column, rows), pattern, ignore_case=True))]
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results in order. Only a few items are under way at once, so a cancel is quick and memory stays flat."""
     threads = min(MAX_THREADS, pa.cpu_count())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -38,26 +37,25 @@ class RowPage:
 
 
 def browse(table: StoredTable, query: RowQuery, offset: int = 0, limit: int = 50) -> RowPage:
-    found = _found(table.folder, query.search.strip(), query.remark, query.column, query.value)
+    found = _found(table, query.search.strip(), query.remark, query.column, query.value)
     total = len(table) if found is None else len(found)
     offset, end = min(offset, total), min(offset + limit, total)
     if query.sort is not None and end > offset:
-        rows = _sorted(table.folder, query, max(FIRST_ROWS, 1 << (end - 1).bit_length()))[offset:end]
+        rows = _sorted(table, query, max(FIRST_ROWS, 1 << (end - 1).bit_length()))[offset:end]
     else:
         rows = np.arange(offset, end) if found is None else found[offset:end]
     return RowPage(total, rows, table.lines[rows], table.take(rows))
 
 
 @lru_cache(maxsize=8)
-def _found(folder: Path, search: str, remark: int | None, column: str | None, value: str) -> Integers | None:
-    """None stands for every row. A stored table never changes, so its folder is all that a cache needs to know."""
+def _found(table: StoredTable, search: str, remark: int | None, column: str | None, value: str) -> Integers | None:
+    """None stands for every row. Kept for the next page, since a stored table never changes."""
     if not search and remark is None and column is None:
         return None
-    table = StoredTable(folder)
     wanted: Mask = matching_rows(table.search_text, search) if search else np.ones(len(table), np.bool_)
     if column is not None:
-        text = plain_text(table.select([column])[0])
-        wanted &= to_mask(pc.equal(text, value) if value else pc.is_null(table.values(column)))
+        cells = table.select([column])[0]
+        wanted &= to_mask(pc.equal(plain_text(cells), value) if value else pc.is_null(table.values(column)))
     if remark is None:
         return np.flatnonzero(wanted)
     rows = table.remark_rows(remark)
@@ -65,11 +63,10 @@ def _found(folder: Path, search: str, remark: int | None, column: str | None, va
 
 
 @lru_cache(maxsize=8)
-def _sorted(folder: Path, query: RowQuery, count: int) -> Integers:
+def _sorted(table: StoredTable, query: RowQuery, count: int) -> Integers:
     """The first `count` rows in order. Picking them from each chunk is far cheaper than sorting the column."""
-    table = StoredTable(folder)
     column = table.column(query.sort or "")
-    found = _found(folder, query.search.strip(), query.remark, query.column, query.value)
+    found = _found(table, query.search.strip(), query.remark, query.column, query.value)
     rows = np.arange(len(table)) if found is None else np.sort(found)
     cells = table.cells[column.name] if column.type == "text" else table.values(column.name)
     chunks = chunks_of(cells if found is None else take_rows(cells, rows))

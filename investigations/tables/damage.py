@@ -1,5 +1,6 @@
 """Notices harm that was done to a file before it got here."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,48 +11,42 @@ from investigations.tables.arrays import Integers, text_bytes, to_mask
 from investigations.tables.distinct import Distinct
 from investigations.tables.limits import EXCEL_ROWS, OLD_EXCEL_ROWS
 from investigations.tables.receipt import Column, Finding, counted, quoted
+from investigations.tables.vocabulary import words_of
 
 ASK_AGAIN = "Ask for the file again, as it was before a spreadsheet saved it."
-# UTF-8 that was once read as Windows-1252, or a character that some program gave up on.
-GARBLED = r"[ÃÂ][\x{80}-\x{BF}‘’“”–—€‰]|â€|\x{FFFD}"
-GARBLED_STARTS = [start.encode() for start in ("Ã", "Â", "â€", "\ufffd")]
+# UTF-8 or another alphabet that was read as Windows-1252, or a character that some program gave up on.
+GARBLED = r"[ÃÂ][\x{80}-\x{BF}‘’“”–—€‰]|â€|[À-ÿ]{5}|\x{FFFD}"
+MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+LONG_ID = r"^[1-9][0-9]{16,}$"
+SHORT_ZIP = r"^[1-9](?:[0-9]{2,3}(?:-[0-9]{4})?|[0-9]{7})(?:\.0)?$"
 # Portals cut a download off at a round number of rows.
 EXPORT_LIMITS = (1_000, 2_000, 5_000, 10_000, 50_000, 100_000, 500_000, 1_000_000)
 
 
 def column_damage(column: Column, distinct: Distinct) -> Iterator[Finding]:
-    checks = []
-    if column.role in ("id", "code", "zip"):
-        checks += [
-            ("exponent_ids", r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+$", f"Their last digits are lost. {ASK_AGAIN}"),
-            (
-                "ids_as_dates",
-                r"^(?:[0-9]{1,2}-(?:MONTHS)|(?:MONTHS)-[0-9]{2})$",
-                f"They were turned into dates. {ASK_AGAIN}",
-            ),
-        ]
-    if column.role == "id" and (long := distinct.matching(r"^[0-9]{17,}$")).any():
-        if not (long & ~distinct.matching(r"^0*[0-9]{15}0+$")).any():
-            checks.append(("rounded_ids", r"^[0-9]{17,}$", f"Every digit after the 15th is 0. {ASK_AGAIN}"))
-    if column.role == "zip" and not column.name.rstrip(") ").endswith("4") and distinct.matching(r"^[0-9]{5}").any():
-        checks.append(
-            (
-                "short_zips",
-                r"^(?:[1-9][0-9]{2,3}(?:-[0-9]{4})?|[0-9]{8})(?:\.0)?$",
-                "They seem to have lost a zero in front.",
-            )
-        )
-    if len(distinct.values) and not (text := text_bytes(distinct.values)).isascii():
-        if any(start in text for start in GARBLED_STARTS):
-            checks.append(
-                ("garbled", GARBLED, "Their accents are garbled. Choose another encoding, or ask for the file again.")
-            )
-    for kind, pattern, advice in checks:
-        harmed = distinct.matching(pattern.replace("MONTHS", "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"))
+    for kind, pattern, advice in _signs(column, distinct):
+        harmed = distinct.matching(pattern)
         if harmed.any():
             rows = distinct.rows_with(harmed)
             message = f"{quoted(column.name)} has {counted(len(rows), 'cell')} like {quoted(distinct.first(harmed))}."
             yield Finding(kind, "warning", f"{message} {advice}", column.name, rows)
+
+
+def _signs(column: Column, distinct: Distinct) -> Iterator[tuple[str, str, str]]:
+    """The kinds of harm that this column could have come to, each with its pattern and what to say."""
+    if column.role in ("id", "code", "zip"):
+        yield "exponent_ids", r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+$", f"The last digits are lost. {ASK_AGAIN}"
+        yield "ids_as_dates", rf"^(?:[0-9]{{1,2}}-{MONTH}|{MONTH}-[0-9]{{2}})$", f"A code became a date. {ASK_AGAIN}"
+    if column.role == "id" and (long := distinct.matching(LONG_ID)).any():
+        if distinct.matching(r"^[1-9][0-9]{14}0+$")[long].all():
+            yield "rounded_ids", LONG_ID, f"Every digit after the 15th is 0. {ASK_AGAIN}"
+    words = words_of(column.name)
+    if column.role == "zip" and not re.search(r"(?:4|four|ext|suffix)$", words):
+        # Many countries have postcodes of four digits.
+        if "zip" in words or distinct.matching(r"^[0-9]{5}").any():
+            yield "short_zips", SHORT_ZIP, "A zero in front seems to have been lost."
+    if len(distinct.values) and not text_bytes(distinct.values).isascii():
+        yield "garbled", GARBLED, "The letters are garbled. Choose another encoding, or ask for the file again."
 
 
 def repeated_rows(hashes: Integers) -> Iterator[Finding]:

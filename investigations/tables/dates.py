@@ -25,9 +25,9 @@ MONTH_NAMES = [
 ]
 MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-TIME = r"(?:(?:t|,? +|:)[0-9]{1,2}[:.][0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmp][sd]t)? ?(?:[-+][0-9:]{2,5})?)?"
+TIME = r"(?:t|,? +|:)[0-9]{1,2}[:.][0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmp][sd]t)? ?(?:[-+][0-9:]{2,5})?"
 SHAPES = [
-    r"(?P<a>[0-9]{1,4}|\pL{3,10})(?:st|nd|rd|th)?(?:[-/. ]|\. | de )(?P<b>[0-9]{1,2}|\pL{3,10})(?:st|nd|rd|th)?"
+    r"(?P<a>[0-9]{1,4}|[a-zäéû]{3,10})(?:st|nd|rd|th)?(?:[-/. ]|\. | de )(?P<b>[0-9]{1,2}|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
     r"(?:[-/. ]|[,.] | de )(?P<c>[0-9]{1,4})",
     r"(?P<a>[0-9]{1,2})(?P<b>[a-z]{3})(?P<c>[0-9]{4}|[0-9]{2})",
     r"(?P<a>(?:1[89]|2[01])[0-9]{2})(?P<b>0[1-9]|1[0-2])(?P<c>[0-3][0-9])(?:\.0)?",
@@ -47,9 +47,8 @@ class DateParts:
         self._last_short_year = last_short_year
         self._numbers = np.zeros((3, len(cells)), np.int64)
         self._digits = np.zeros((3, len(cells)), np.int8)  # 0 for a month's name
-        rest, lowered = np.arange(len(cells)), pc.utf8_lower(cells)
         # A column of moments has few days, and taking a cell apart costs far more than finding its time.
-        days = pc.replace_substring_regex(lowered, f"{TIME.removesuffix('?')}$", "", max_replacements=1)
+        days = pc.replace_substring_regex(pc.utf8_lower(cells), f"{TIME}$", "", max_replacements=1)
         encoded = days.dictionary_encode()
         rest = np.arange(len(encoded.dictionary))
         for shape in SHAPES:

@@ -10,6 +10,13 @@ from numpy.typing import NDArray
 
 from investigations.tables.arrays import Integers, Mask, blank_to_null, chunks_of, to_mask
 
+Floats = NDArray[np.float64]
+
+# The reading of a text column whose whole numbers were written with ".0" after them.
+WHOLE = "whole"
+# A sample of this many values spares the parsing of a whole column of names.
+SAMPLE = 500
+
 
 @dataclass(frozen=True)
 class Distinct:
@@ -28,6 +35,11 @@ class Distinct:
     def filled(self) -> int:
         return int(self.counts.sum())
 
+    def sample(self) -> "Distinct":
+        """Evenly spaced values with their counts, and no rows."""
+        places = np.arange(0, len(self.values), len(self.values) // SAMPLE + 1)
+        return Distinct(self.values.take(places), self.counts[places], self.codes[:0])
+
     def matching(self, pattern: str) -> Mask:
         return to_mask(pc.match_substring_regex(self.values, pattern))
 
@@ -42,10 +54,12 @@ class Distinct:
         return str(self.values[int(chosen.argmax())].as_py())
 
 
-def plain_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def plain_text(cells: pa.ChunkedArray, reading: str = "") -> pa.ChunkedArray:
     """Without padding, and without the `="02134"` or `'02134` that keeps Excel from dropping a zero."""
     cells = pc.utf8_trim_whitespace(cells)
     if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'0"))).as_py():
         cells = pc.replace_substring_regex(cells, r"""^(?:="([^"]*)"|'(0[0-9-]*))$""", r"\1\2")
         cells = blank_to_null(cells, pc.equal(cells, ""))
+    if reading == WHOLE:
+        cells = pc.replace_substring(cells, ".0", "")
     return cells

@@ -4,27 +4,29 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high, median_low
 
 import numpy as np
 
-from investigations.tables.arrays import cells_at
+from investigations.tables.arrays import Integers, take_rows
 from investigations.tables.formats.grid import Grid
 from investigations.tables.limits import TableError
-from investigations.tables.vocabulary import MISSING_MARKS
+from investigations.tables.shapes import is_rule, kind_of
+from investigations.tables.vocabulary import MISSING_MARKS, hint_of
 
 # Title blocks are shorter than this, and the rest shows what the records look like.
 HEAD_ROWS = 100
+# How far below a possible title a better header is looked for: less far where only words can be compared.
+REACH, REACH_IN_TEXT = 8, 3
+SENTENCE_WORDS = 9
 MAX_NAME_LENGTH = 200
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = re.compile(
-    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[- ]{MONTH}[- ]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})(?:[ T]\d\d?:.*)?",
-    re.IGNORECASE,
-)
-NUMBER = re.compile(r"[-+−(\s$€£]*[.,]?\d[\d.,\s'-]*(?:[eE][-+]?\d+)?[\s)%$€£]*")
 YEAR = re.compile(r"(?:19|20)\d\d")
-RULE = re.compile(r"[-=_*+:\s]{2,}")
+UNIT = re.compile(r"[(\[].*[)\]]|[-$€£%#]")
 # What pandas and fastexcel write above a column that had no name.
 NO_NAME = re.compile(r"Unnamed: \d+|__UNNAMED__\d+")
+
+# For each column that holds numbers or dates, which of the two.
+Kinds = dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -33,31 +35,57 @@ class Header:
     names: list[str]  # "" where a column has none
 
 
+@dataclass(frozen=True)
+class Row:
+    index: int
+    cells: list[str]
+    width: int  # how many cells the line was written with
+    spaced: bool  # a space follows a separator, as it follows a comma in a sentence
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def is_words(self) -> bool:
+        return all(kind_of(cell) in ("", "text") for cell in self.cells)
+
+    @property
+    def is_prose(self) -> bool:
+        return any(
+            cell.endswith(":") or ": " in cell or cell.startswith("# ") or len(cell.split()) >= SENTENCE_WORDS
+            for cell in self.cells[:2]
+        )
+
+
 def find_header(grid: Grid, line: int | None) -> Header:
-    width = len(grid.columns)
-    if grid.names is not None:
-        return Header(range(0), grid.names)
-    if line == 0:
-        return Header(range(0), [""] * width)
+    unnamed = [""] * len(grid.columns)
+    if grid.names is not None or line == 0:
+        return Header(range(0), grid.names or unnamed)
     if line is not None:
-        row = int(np.searchsorted(grid.lines, line, side="right")) - 1
         if line > grid.lines[-1]:
             raise TableError(f"Line {line:,} cannot be the header row: the file ends at line {grid.lines[-1]:,}.")
-        return Header(range(row, row + 1), _without_placeholders(cells_at(grid.columns, np.array([row]))[0]))
+        (row,) = _rows(grid, np.searchsorted(grid.lines, [line], side="right") - 1)
+        return Header(range(row.index, row.index + 1), row.cells)
 
-    head = cells_at(grid.columns, np.arange(min(HEAD_ROWS, len(grid.lines))))
-    head = [[""] * width if is_rule(row) else _without_placeholders(row) for row in head]
+    head = [
+        row for row in _rows(grid, np.flatnonzero(grid.filled)[:HEAD_ROWS]) if row.filled and not is_rule(row.cells)
+    ]
+    if not head:
+        return Header(range(0), unnamed)
     kinds = _column_kinds(head)
-    first = _first_wide_row(head, kinds)
-    if first is None:
-        return Header(range(0), [""] * width)
-    if _is_record(head[first], kinds):
-        return Header(range(first, first), [""] * width)
-    if first + 1 < len(head) and _continues_header(head[first], head[first + 1], kinds):
-        return Header(range(first, first + 2), _joined(head[first], head[first + 1]))
-    if first and _names_groups(head[first - 1]):
-        return Header(range(first - 1, first + 1), _joined(head[first - 1], head[first]))
-    return Header(range(first, first + 1), head[first])
+    place = _first_wide_row(head, kinds)
+    first = head[place]
+    if _is_record(first, kinds):
+        return Header(range(first.index, first.index), unnamed)
+    for upper, lower in pairwise(head[max(0, place - 1) : place + 2]):
+        if lower.index == upper.index + 1:
+            both = range(upper.index, lower.index + 1)
+            if upper is first and _gives_units(upper, lower, kinds):
+                return Header(both, upper.cells)
+            if _continues_header(upper, lower, kinds) if upper is first else _names_groups(upper):
+                return Header(both, _joined(upper.cells, lower.cells))
+    return Header(range(first.index, first.index + 1), first.cells)
 
 
 def unique_names(names: list[str], numbers: list[int]) -> list[str]:
@@ -74,29 +102,20 @@ def unique_names(names: list[str], numbers: list[int]) -> list[str]:
     return list(unique)
 
 
-def is_rule(row: list[str]) -> bool:
-    return any(len(cell) > 2 for cell in row) and all(RULE.fullmatch(cell) for cell in row if cell)
+def _rows(grid: Grid, indexes: Integers) -> list[Row]:
+    rows = []
+    columns = [take_rows(column, indexes).to_pylist() for column in grid.columns]
+    for index, *written in zip(indexes.tolist(), *columns, strict=True):
+        cells = ["" if cell is None or NO_NAME.fullmatch(cell) else cell.strip() for cell in written]
+        width = len(cells) if grid.widths is None else int(grid.widths[index])
+        rows.append(Row(index, cells, width, any(cell and cell[0] == " " for cell in written[1:2])))
+    return rows
 
 
-def kind_of(cell: str) -> str:
-    if not cell:
-        return ""
-    return "date" if DATE.fullmatch(cell) else "number" if NUMBER.fullmatch(cell) else "text"
-
-
-def _without_placeholders(row: list[str]) -> list[str]:
-    return ["" if NO_NAME.fullmatch(cell) else cell for cell in row]
-
-
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
-def _column_kinds(head: list[list[str]]) -> dict[int, str]:
-    """The columns that hold numbers or dates, judged by the later rows so that titles have no say."""
-    rows = [row for row in head if any(row)]
-    most = max(map(_filled, rows), default=0)
-    rows = [row for row in rows if 2 * _filled(row) > most]
+def _column_kinds(head: list[Row]) -> Kinds:
+    """Judged by the later and fuller rows, so that titles have no say."""
+    most = max(row.filled for row in head)
+    rows = [row.cells for row in head if 2 * row.filled > most]
     kinds = {}
     for index, cells in enumerate(zip(*rows[max(1, len(rows) // 3) :], strict=True)):
         counts = Counter(kind_of(cell) for cell in cells if cell)
@@ -106,85 +125,104 @@ def _column_kinds(head: list[list[str]]) -> dict[int, str]:
     return kinds
 
 
-def _first_wide_row(head: list[list[str]], kinds: dict[int, str]) -> int | None:
-    """The first row that reaches across the table and is not a title that happens to have several cells."""
-    used = [index for index, row in enumerate(head) if any(row)]
-    if not used:
-        return None
-    counts = sorted(_filled(head[index]) for index in used)
-    several = [count for count in counts if count > 1]
-    # A few lines with a separator in them do not make a list of names into a table with many titles.
-    usual = several[len(several) // 2] if len(several) > 1 or len(used) <= 2 * len(several) + 6 and several else 1
-    for place, index in enumerate(used):
-        row = head[index]
-        if 2 * _filled(row) <= usual and not _labels_values(row, head[index + 1 : index + 2], kinds):
-            continue
-        if not _is_title(row, index, [(later, head[later]) for later in used[place + 1 : place + 9]], kinds):
-            return index
-    return used[0]
+def _first_wide_row(head: list[Row], kinds: Kinds) -> int:
+    """The place of the first row that reaches across the table, and is not a title with several cells."""
+    if _is_one_column(head, kinds):
+        gaps = [place for place in range(1, min(REACH, len(head) - 1)) if head[place].index > head[place - 1].index + 1]
+        return gaps[0] if gaps and len(" ".join(head[0].cells).split()) > 2 else 0
+    usual = median_high(row.filled for row in head if row.filled > 1)
+    for place, row in enumerate(head):
+        below = head[place + 1 : place + 1 + (REACH if kinds else REACH_IN_TEXT)]
+        # A header that names few of its columns still stands right above a record.
+        labels = row.filled > 1 and row.is_words and not row.is_prose and any(_is_record(r, kinds) for r in below[:1])
+        if (2 * row.filled > usual or labels) and not _is_title(row, below, kinds):
+            return place
+    return 0
 
 
-def _labels_values(row: list[str], below: list[list[str]], kinds: dict[int, str]) -> bool:
-    """A header that names few of its columns still stands right above a record."""
-    return (
-        _filled(row) > 1
-        and not _is_prose(row)
-        and any(_is_record(record, kinds) for record in below)
-        and all(kind_of(cell) == "text" for cell in row if cell)
-    )
+def _is_one_column(head: list[Row], kinds: Kinds) -> bool:
+    """Also a list of names like `Rao, Ida` under a heading of a word or two."""
+    split = [place for place, row in enumerate(head) if row.filled > 1]
+    if not split:
+        return True
+    if median_high(row.width for row in head[split[0] :]) == 1 and median_low(row.width for row in head[-2:]) == 1:
+        return not kinds or len(split) == 1
+    heading = head[0].width == 1 and len(head[0].cells[0].split()) <= 2 and head[1].index == head[0].index + 1
+    return heading and not kinds and all(head[place].spaced and head[place].width <= 3 for place in split)
 
 
-def _is_prose(row: list[str]) -> bool:
-    return any(cell.endswith(":") or ": " in cell or cell.startswith("# ") or cell.count(" ") > 7 for cell in row[:2])
-
-
-def _is_title(row: list[str], index: int, below: list[tuple[int, list[str]]], kinds: dict[int, str]) -> bool:
+def _is_title(row: Row, below: list[Row], kinds: Kinds) -> bool:
     """Whether a better header follows: one that is set off by a gap, or has labels where this row has a remark."""
-    remark = _is_prose(row) or any(re.search(r"\d{4}", cell) for cell in row)
-    for place, (later, other) in enumerate(below):
-        if _is_record(other, kinds) or (not kinds and place > 2):
+    for place, other in enumerate(below):
+        if _is_record(other, kinds):
             break
-        if _filled(other) < _filled(row) or any(kind_of(cell) in ("number", "date") for cell in other):
+        if other.filled < row.filled or not other.is_words:
             continue
-        gap = later > index + place + 1
-        labels = bool(kinds) and all(other[column] for column in kinds)
-        fuller = _filled(other) > _filled(row)
-        if (labels and (remark or (gap and fuller))) or (fuller and _is_prose(row)) or (fuller and gap and row[0]):
+        gap, fuller = other.index > row.index + place + 1, other.filled > row.filled
+        sentence = row.is_prose or (row.spaced and not other.spaced)
+        labels = bool(kinds) and all(other.cells[column] for column in kinds)
+        labels = labels and not any(other.cells[column].casefold() in MISSING_MARKS for column in kinds)
+        dated = not row.is_words or (row.spaced and any(YEAR.search(cell) for cell in row.cells))
+        if labels and (sentence or dated or row.width < other.width):
+            return True
+        if fuller and (sentence or (gap and bool(row.cells[0]))):
             return True
     return False
 
 
-def _is_record(row: list[str], kinds: dict[int, str]) -> bool:
+def _is_record(row: Row, kinds: Kinds) -> bool:
     """Whether the row has values where the records have them. Years and 0, 1, 2 can be names of columns."""
-    cells = {column: row[column] for column in kinds if row[column]}
+    cells = {column: row.cells[column] for column in kinds if row.cells[column]}
     alike = [cell for column, cell in cells.items() if kind_of(cell) == kinds[column]]
-    if not alike or len(alike) < 0.75 * len(cells) or all(YEAR.fullmatch(cell) for cell in alike):
+    if not alike or len(alike) < 0.75 * len(cells) or _are_years(alike):
         return False
-    counting = all(cell.isdecimal() and len(cell) < 4 for cell in alike) and alike[0] in ("0", "1")
-    return not (counting and len(alike) > 2 and all(int(b) - int(a) == 1 for a, b in pairwise(alike)))
+    return not (len(alike) > 2 and any(alike == [str(start + n) for n in range(len(alike))] for start in (0, 1)))
 
 
-def _continues_header(upper: list[str], lower: list[str], kinds: dict[int, str]) -> bool:
+def _are_years(cells: list[str]) -> bool:
+    return all(YEAR.fullmatch(cell) for cell in cells)
+
+
+def _gives_units(upper: Row, lower: Row, kinds: Kinds) -> bool:
+    """Whether `lower` only says "$" or "kWh" under columns that have their names."""
+    places = [column for column, cell in enumerate(lower.cells) if cell]
+    if not lower.is_words or not all(upper.cells[column] for column in places):
+        return False
+    if not any(column in kinds and lower.cells[column].casefold() not in MISSING_MARKS for column in places):
+        return False
+    return all(
+        UNIT.fullmatch(lower.cells[column]) or (column in kinds and lower.filled < upper.filled) for column in places
+    )
+
+
+def _continues_header(upper: Row, lower: Row, kinds: Kinds) -> bool:
     """Whether `lower` is the header's second row, and not a first record with words where numbers belong."""
-    labels = [lower[column] for column in kinds if lower[column]]
-    years = len(labels) > 1 and all(YEAR.fullmatch(label) for label in labels) and len(set(labels)) > 1
-    if not labels or not (years or all(kind_of(cell) in ("", "text") for cell in lower)):
+    labels = [lower.cells[column] for column in kinds if lower.cells[column]]
+    varied = len(set(labels)) > 1
+    if not labels or lower.cells == upper.cells or any(label.casefold() in MISSING_MARKS for label in labels):
         return False
-    if any(label.casefold() in MISSING_MARKS for label in labels) or lower == upper:
-        return False
-    merged = any(lower[column] and not upper[column] for column in kinds if column)
-    repeated = any(left and left == right for left, right in pairwise(upper))
-    return merged or (not years and len(set(labels)) > 1) or (repeated and len(set(labels)) > 1)
+    merged = any(lower.cells[column] and not upper.cells[column] for column in kinds if column)
+    if not lower.is_words:
+        return merged and varied and _are_years(labels)
+    repeated = any(left and left == right for left, right in pairwise(upper.cells))
+    named = 2 * sum(bool(hint_of(label)) for label in labels) > len(labels)
+    wordy = len({label for label in labels if len(label) > 3}) > 2
+    return merged or (varied and (repeated or named or wordy))
 
 
-def _names_groups(row: list[str]) -> bool:
+def _names_groups(row: Row) -> bool:
     """Whether a sparse row right above the header names groups of columns, as merged cells do."""
-    places = [index for index, cell in enumerate(row) if cell]
-    plain = all(kind_of(row[index]) == "text" and row[index].count(" ") < 4 for index in places)
-    return len(places) > 1 and places[-1] >= len(places) and plain and not _is_prose(row)
+    places = [column for column, cell in enumerate(row.cells) if cell]
+    short = all(len(cell.split()) < 5 and kind_of(cell) != "date" for cell in row.cells)
+    return places[-1] >= len(places) > 1 and short and not row.is_prose
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """Names of groups are left off where the lower row tells the columns apart without them."""
+    named = [below for above, below in zip(upper, lower, strict=True) if above or below]
+    grouped = len(set(filter(None, upper))) < len(named)
+    if grouped and all(kind_of(name) == "text" for name in named) and len(set(named)) == len(named):
+        return lower
     names, group = [], ""
     for above, below in zip(upper, lower, strict=True):
         name = above or (group if below else "")

@@ -6,25 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from investigations.tables.arrays import Mask, to_mask
 from investigations.tables.dates import LAST_SHORT_YEAR, ORDERS, DateParts, serial_days
-from investigations.tables.distinct import Distinct
+from investigations.tables.distinct import Distinct, Floats
 from investigations.tables.numbers import MARKS, parse_numbers
+from investigations.tables.roles import are_labels
 from investigations.tables.vocabulary import BIRTH, MISSING_MARKS, words_of
-
-Floats = NDArray[np.float64]
 
 # The share of the cells that must parse: most of them, or half where the column's name agrees.
 MOSTLY, HALF = 0.8, 0.5
 # A reading is ruled out when another parses this many times as many of the cells on which they disagree.
 OUTVOTED = 10
-# A sample of this many values spares the parsing of a whole column of names.
-SAMPLE = 500
-# Longer runs of digits are ids: a float would change them, and no amount is so large.
-LONG_DIGITS = r"^[0-9]{16,}$"
-LEADING_ZERO = r"^0[0-9]+(?:\.0)?$"
 
 
 @dataclass(frozen=True)
@@ -44,8 +37,7 @@ def find_readings(name: str, hint: str, distinct: Distinct, wanted: str | None) 
         return _as_dates(name, distinct, wanted, serials=True)
     if wanted == "text" or hint in ("zip", "id"):
         return None
-    places = np.linspace(0, len(distinct.values) - 1, min(SAMPLE, len(distinct.values))).astype(np.int64)
-    sample = Distinct(distinct.values.take(places), distinct.counts[places], distinct.codes[:0])
+    sample = distinct.sample()
     if not sample.matching("[0-9]").any():
         return None
     only_digits = _share(sample, sample.matching(r"^[0-9]+(?:\.[0-9]+)?$")) > HALF
@@ -69,7 +61,7 @@ def find_readings(name: str, hint: str, distinct: Distinct, wanted: str | None) 
             continue
         readings = attempt(distinct)
         if _parsed_share(distinct, readings) >= needed and not (
-            readings.type == "number" and _are_labels(distinct, hint)
+            readings.type == "number" and are_labels(hint, distinct)
         ):
             return readings
     return None
@@ -91,19 +83,6 @@ def _share(distinct: Distinct, chosen: Mask) -> float:
 
 def _parsed_share(distinct: Distinct, readings: Readings) -> float:
     return _share(distinct, np.any([~np.isnan(parsed) for parsed in readings.options.values()], axis=0))
-
-
-def _are_labels(distinct: Distinct, hint: str) -> bool:
-    """Digits that name something: they have zeros in front, are too long to count, or are all long and different."""
-    if hint == "amount":
-        return False
-    if distinct.matching(f"{LEADING_ZERO}|{LONG_DIGITS}").any():
-        return True
-    if not pc.all(pc.ascii_is_decimal(distinct.values)).as_py():
-        return False
-    shortest, longest = pc.min_max(pc.binary_length(distinct.values)).as_py().values()
-    round_share = np.mean(to_mask(pc.ends_with(distinct.values, "00")))
-    return bool(shortest == longest >= 8 and len(distinct.values) > 4 and round_share < 0.2)
 
 
 def _as_numbers(distinct: Distinct, wanted: str) -> Readings:

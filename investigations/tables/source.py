@@ -52,7 +52,7 @@ class Source(ABC):
         """The typed view: float64, date32, or text without its padding. What does not parse is null."""
         cells = self.cells.column(self._index(name))
         parsed = self._parsed(name)
-        return plain_text(cells) if parsed is None else parsed
+        return plain_text(cells, self.column(name).reading) if parsed is None else parsed
 
     def select(self, names: Iterable[str]) -> pa.Table:
         return self.cells.select([self._index(name) for name in names])
@@ -68,7 +68,9 @@ class Source(ABC):
         views = []
         for name in cells.column_names:
             parsed = self._parsed(name)
-            views.append(plain_text(cells[name]) if parsed is None else take_rows(parsed, wanted))
+            views.append(
+                plain_text(cells[name], self.column(name).reading) if parsed is None else take_rows(parsed, wanted)
+            )
         return pa.Table.from_arrays(views, cells.column_names)
 
     def _index(self, name: str) -> int:

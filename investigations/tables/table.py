@@ -17,6 +17,7 @@ from investigations.tables.damage import cut_off, repeated_rows
 from investigations.tables.formats import read_grid
 from investigations.tables.formats.grid import Grid
 from investigations.tables.header import Header, find_header, unique_names
+from investigations.tables.layout import layout_findings, rejoined
 from investigations.tables.limits import TableError
 from investigations.tables.options import Progress, ReadOptions
 from investigations.tables.profile import ColumnProfile
@@ -39,9 +40,9 @@ def read_table(
     name, options = name or Path(path).name, options or ReadOptions()
     try:
         grid = read_grid(Path(path), options, progress or _ignore)
-        if all(column.null_count == len(column) for column in grid.columns):
+        if not grid.filled.any() and not grid.names:
             raise TableError("The file is empty.")
-        table = Table(name, grid, find_header(grid, options.header_row), options)
+        table = Table(name, *rejoined(grid, find_header(grid, options.header_row)), options)
     except TableError as error:
         raise TableError(f"{name}: {error}") from None
     table.choose_types(options.types)
@@ -68,7 +69,7 @@ class Table(Source):
         self.lines = grid.lines[kept]
         self.header_row = int(grid.lines[header.rows[-1]]) if header.rows else 0
         self._aside = (grid.lines[aside], reasons[aside], [take_rows(column, aside) for column in grid.columns])
-        self._findings = [*self._placed(grid.findings), *_layout_findings(grid, header, kept, columns, options)]
+        self._findings = [*self._placed(grid.findings), *layout_findings(grid, header, kept, columns, options)]
         self._examined: _Examined | None = None
 
     def choose_types(self, types: Mapping[str, str]) -> None:
@@ -127,9 +128,7 @@ class Table(Source):
 
     def _examine(self, progress: Progress) -> _Examined:
         if self._examined is None:
-            typed, hashes = type_columns(
-                self.cells, self.lines, self.options.types, self.origin.format != "text", progress
-            )
+            typed, hashes = type_columns(self.cells, self.lines, self.options.types, self.origin, progress)
             findings = [*self._findings, *cut_off(len(self) + len(self._aside[0]), len(self)), *repeated_rows(hashes)]
             findings += [finding for column in typed for finding in column.findings]
             findings.sort(key=lambda finding: finding.level != "warning")
@@ -163,32 +162,3 @@ def _kept_rows(columns: list[pa.ChunkedArray], kept: Integers) -> list[pa.Chunke
         return [take_rows(column, kept) for column in columns]
     runs = [(int(run[0]), len(run)) for run in np.split(kept, breaks)]
     return [pa.chunked_array([chunk for run in runs for chunk in column.slice(*run).chunks]) for column in columns]
-
-
-def _layout_findings(
-    grid: Grid, header: Header, kept: Integers, columns: list[pa.ChunkedArray], options: ReadOptions
-) -> Iterator[Finding]:
-    if not len(kept):
-        yield Finding("no_rows", "warning", "The file has column names, but no rows under them.")
-    if not header.rows and grid.names is None and options.header_row is None:
-        message = "The first row looks like a record, so the columns are numbered. If it names them, choose it as the header row."
-        yield Finding("no_header", "warning", message)
-    if grid.widths is None or not header.rows:
-        return
-    named = max(index for index, name in enumerate(["", *header.names]) if name or not index)
-    expected, widths = int(grid.widths[header.rows[-1]]), grid.widths[kept]
-    if len(short := np.flatnonzero(widths < named)):
-        message = (
-            f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header. The last cells count as blank."
-        )
-        yield Finding("short_rows", "warning", message, rows=short)
-    overflowing = [column for column in columns[expected:] if column.null_count < len(column)]
-    # One more separator than the other rows have shifts cells just as well when the last cell is blank.
-    if len(
-        long := np.flatnonzero(widths > (expected if overflowing or not len(kept) else max(expected, widths.min())))
-    ):
-        message = (
-            f"{counted(len(long), 'row has', 'rows have')} more cells than the header. No cell is lost, but a separator "
-            "inside a cell may have moved some under the wrong column."
-        )
-        yield Finding("long_rows", "warning", message, rows=long)

@@ -5,78 +5,88 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from investigations.tables.arrays import Integers, cells_at, take_rows, to_mask
-from investigations.tables.header import kind_of
+from investigations.tables.arrays import Integers, cells_at, rows_matching, take_rows
+from investigations.tables.distinct import Floats
+from investigations.tables.formats.grid import Grid
 from investigations.tables.numbers import MARKS, parse_numbers
+from investigations.tables.shapes import kind_of
 
 # A total's label stands at the left, and the grand total near the end.
 LABEL_COLUMNS = 4
 TAIL_ROWS = 60
-MENTION = r"\b(?:sub)?totals?\b|\b(?:sum|summe|gesamt|totaal|totale|totales|suma)\b"
+# A total that was rounded to cents, or added up in floats, is still the sum.
+CENT, FLOAT_ERROR = 0.011, 1e-9
+MENTION = r"\b(?:(?:sub)?totals?|sum|summe|gesamt|totaal|totale|totales|suma)\b"
 PLAIN_LABEL = re.compile(
-    r"[*\s]*(?:(?:grand|sub|report|page|overall|final)[- ]?)?(?:totals?|totaal|totale|totales|summe|gesamt|sum)"
-    r"(?: général| general| all| \(.*\))?[:*\s]*",
+    r"[*\s]*(?:(?:report|page|overall|final) )?(?:totals?|totaal|totale|totales|summe|gesamt)"
+    r"(?: général| general| all| \(.*\)| (?P<of>for|of) .*)?[*\s]*",
     re.IGNORECASE,
 )
-SURE_LABEL = re.compile(
-    r"(?:sub-?|grand )totals?\b.*|totals? (?:for|of)\b.*|totals?\b.*:.*|.* (?:sub)?totals?:", re.IGNORECASE
-)
+SURE_LABEL = re.compile(r"[*\s]*(?:(?:sub[- ]?|grand )totals?\b.*|totals?\b.*:.*|.* (?:sub)?totals?:)", re.IGNORECASE)
+STATISTIC = re.compile(r"(?:average|avg|mean|median|count|min|max|minimum|maximum)\.?:?", re.IGNORECASE)
 
 
-def rows_matching(column: pa.ChunkedArray, rows: Integers, pattern: str) -> Integers:
-    if not len(rows):
-        return rows
-    return rows[to_mask(pc.match_substring_regex(take_rows(column, rows), pattern, ignore_case=True))]
+def find_totals(grid: Grid, kept: Integers, usual: int) -> Integers:
+    """Looks at the end and at sparse rows, and at every row once the table is known to have totals.
 
-
-def find_totals(columns: list[pa.ChunkedArray], kept: Integers, filled: NDArray[np.int16], usual: int) -> Integers:
-    """Looks at the end and at sparse rows, and at every row once the table is known to have totals."""
+    `usual` is how many cells a record has filled.
+    """
     if len(kept) < 2:
         return kept[:0]
-    likely = filled[kept] < usual
+    likely = grid.filled[kept] < usual
     likely[-TAIL_ROWS:] = True
-    totals = _totals_among(columns, kept, kept[likely], filled, usual)
-    if len(totals) and not likely.all():
-        totals = _totals_among(columns, kept, kept, filled, usual)
-    if kept[-1] not in totals and _is_unlabelled_total(columns, np.setdiff1d(kept, totals) if len(totals) else kept):
-        totals = np.append(totals, kept[-1])
-    return totals
-
-
-def _totals_among(
-    columns: list[pa.ChunkedArray], kept: Integers, rows: Integers, filled: NDArray[np.int16], usual: int
-) -> Integers:
-    mentions = np.unique(np.concatenate([rows_matching(column, rows, MENTION) for column in columns[:LABEL_COLUMNS]]))
-    totals: list[int] = []
-    sums = _Sums(columns, np.setdiff1d(kept, mentions)) if len(mentions) else None
-    for row, cells in zip(mentions, cells_at(columns, mentions), strict=True):
-        words = [cell for cell in cells if kind_of(cell) in ("text", "date") and re.search(r"\w", cell)]
-        label = next((word for word in words if re.search(MENTION, word, re.IGNORECASE)), "")
-        figures = {index: cell for index, cell in enumerate(cells) if kind_of(cell) == "number"}
-        plain, sparse = bool(PLAIN_LABEL.fullmatch(label)), filled[row] < usual
-        if len(words) > (2 if sparse else 1) or sums is None:
-            continue
-        if len(words) == 1 and (
-            SURE_LABEL.fullmatch(label) or (plain and (sparse or row == kept[-1] and len(figures) < 2))
-        ):
-            totals.append(row)
-        elif sums.matches(figures, row, since=totals[-1] if totals else -1, least=1 if plain else 2):
-            totals.append(row)
+    totals = _totals_among(grid, kept, kept[likely], usual)
+    if not totals:
+        return kept[-1:] if _is_unlabelled_total(grid, kept) else kept[:0]
+    if not likely.all():
+        totals = _totals_among(grid, kept, kept, usual)
+    after = kept[kept > totals[-1]][:TAIL_ROWS] if totals else kept[:0]
+    for row, cells in zip(after, cells_at(grid.columns, after), strict=True):
+        if not STATISTIC.fullmatch(" ".join(_words(cells))):
+            break
+        totals.append(row)
     return np.array(totals, np.int64)
 
 
-def _is_unlabelled_total(columns: list[pa.ChunkedArray], kept: Integers) -> bool:
+def _totals_among(grid: Grid, kept: Integers, rows: Integers, usual: int) -> list[int]:
+    found = [rows_matching(column, rows, MENTION) for column in grid.columns[:LABEL_COLUMNS]]
+    mentions = np.unique(np.concatenate(found))
+    # A total has its label, and perhaps the name of its group where it leaves other cells blank.
+    labelled = [
+        (int(row), cells)
+        for row, cells in zip(mentions, cells_at(grid.columns, mentions), strict=True)
+        if len(_words(cells)) <= (2 if grid.filled[row] < usual else 1)
+    ]
+    if not labelled:
+        return []
+    totals: list[int] = []
+    sums = _Sums(grid.columns, kept[~np.isin(kept, [row for row, _ in labelled])])
+    for row, cells in labelled:
+        label, figures = " ".join(_words(cells)), _figures(cells)
+        plain = PLAIN_LABEL.fullmatch(label)
+        last_and_lone = row == kept[-1] and len(figures) < 2 and plain and not plain["of"]
+        sure = SURE_LABEL.fullmatch(label) or (plain and grid.filled[row] < usual) or last_and_lone
+        if sure or sums.matches(figures, row, least=1 if plain else 2):
+            totals.append(row)
+    return totals
+
+
+def _words(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if kind_of(cell) in ("text", "date") and re.search(r"\w", cell)]
+
+
+def _figures(cells: list[str]) -> dict[int, str]:
+    return {index: cell for index, cell in enumerate(cells) if kind_of(cell) == "number"}
+
+
+def _is_unlabelled_total(grid: Grid, kept: Integers) -> bool:
     """A last row with only numbers, each the sum of its column, under rows that have words."""
-    if len(kept) < 3:
+    above, last = cells_at(grid.columns, kept[-2:])
+    if _words(last) or not _words(above) or not (figures := _figures(last)):
         return False
-    above, last = cells_at(columns, kept[-2:])
-    figures = {index: cell for index, cell in enumerate(last) if cell}
-    if any(kind_of(cell) != "number" for cell in figures.values()) or "text" not in map(kind_of, above):
-        return False
-    sums = _Sums(columns, kept[:-1])
-    return all(sums.matches({index: cell}, kept[-1], since=-1, least=2) for index, cell in figures.items())
+    sums = _Sums(grid.columns, kept[:-1])
+    return all(sums.matches({index: cell}, kept[-1], least=2) for index, cell in figures.items())
 
 
 class _Sums:
@@ -84,20 +94,23 @@ class _Sums:
 
     def __init__(self, columns: list[pa.ChunkedArray], records: Integers) -> None:
         self._columns, self._records = columns, records
-        self._running: dict[tuple[int, str], NDArray[np.float64]] = {}
+        self._group_starts = np.flatnonzero(np.diff(records, prepend=-2) > 1)
+        self._running: dict[tuple[int, str], Floats] = {}
 
-    def matches(self, figures: dict[int, str], row: int, since: int, least: int) -> bool:
-        """Whether a figure is the sum of all the records above, or of those since the last total."""
+    def matches(self, figures: dict[int, str], row: int, least: int) -> bool:
+        """Whether a figure is the sum of all the records above, or of those since the last row that is not one."""
         end = int(np.searchsorted(self._records, row))
-        starts = [start for start in (0, int(np.searchsorted(self._records, since))) if end - start >= least]
-        for index, cell in figures.items():
+        group = self._group_starts[: np.searchsorted(self._group_starts, end)][-1:]
+        starts = [start for start in (0, *group) if end - start >= least]
+        for index, cell in figures.items() if starts else ():
             for reading in MARKS:
-                if (index, reading) not in self._running:
-                    cells = pc.utf8_trim_whitespace(take_rows(self._columns[index], self._records).combine_chunks())
-                    self._running[index, reading] = np.append(0, np.nancumsum(parse_numbers(cells, reading)))
-                running, figure = self._running[index, reading], parse_numbers(pa.array([cell]), reading)[0]
-                if figure and any(
-                    abs(running[end] - running[start] - figure) < 0.011 + abs(figure) * 1e-9 for start in starts
-                ):
+                figure, running = parse_numbers(pa.array([cell]), reading)[0], self._running_sum(index, reading)
+                if figure and np.isclose(running[end] - running[starts], figure, FLOAT_ERROR, CENT).any():
                     return True
         return False
+
+    def _running_sum(self, index: int, reading: str) -> Floats:
+        if (index, reading) not in self._running:
+            cells = pc.utf8_trim_whitespace(take_rows(self._columns[index], self._records).combine_chunks())
+            self._running[index, reading] = np.append(0, np.nancumsum(parse_numbers(cells, reading)))
+        return self._running[index, reading]

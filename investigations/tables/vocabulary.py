@@ -10,60 +10,66 @@ MISSING_MARKS = frozenset(
     | {"#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!", "0000-00-00", "00/00/0000", "/ /", "/  /"}
 )
 
+
+def _ends_with(words: str) -> str:
+    """A name's last word says most: a "tax year" is a year, and a "prior year tax" an amount."""
+    return rf"\b(?:{'|'.join(words.split())})(?: \d{{1,2}})?$"
+
+
+NUMBERED = "parcel account acct permit licen[sc]e case invoice folio serial badge docket ticket receipt meter"
 # Tried in order against the name in lower case, with its words set apart by single spaces. The first match wins.
 HINTS = [
+    ("amount", r"^(?:number|num|no|nbr|count|#) of\b|\bper\b|^(?:#|num|no|n) \w+s$|\b(?:since|until)\b|\w to date$"),
+    ("code", r"\b(?:community|service|planning|tax|rate|market|statistical|tabulation) area$"),
     (
         "amount",
-        r"^(?:number|num|no|nbr|count) of\b|\bper\b|^(?:num|n|total|avg|average|median|mean|pct|percent) (?!.*\b(?:id|code)$)",
+        _ends_with(
+            "amounts? amt prices? values? val costs? salary total fees? paid pay wages? income balance sum count cnt "
+            "qty quantity rate ratio pct percent area sqft ft feet acres acreage size units usd revenue compensation "
+            "usage kwh gallons population pop votes rent score age hours days years months weight depth width length "
+            "height frontage tax taxes budget"
+        ),
     ),
-    ("zip", r"\b(?:zip|zcta|postal|postcode|plz)|zip(?:code| ?\d)?$|\bpost code"),
+    ("zip", r"\b(?:zip|zcta|postal|postcode|plz)|zip(?:code| \d)?$|\bpost code"),
     (
         "row_number",
-        r"^(?:column 1|row|index|idx|line|seq|sequence|record|rec|obs|rownum|#|no|n)(?: (?:no|num|number|#))?$|^row id$",
+        r"^(?:column 1|row|index|idx|line|seq|sequence|record|rec|obs|rownum|#|no)(?: no| num| number| #)?$",
     ),
-    (
-        "code",
-        r"(?:code|\bcd|fips|\b(?:class|type|category|status|flag|ind|indicator|naics|sic|cpt|ncic|ucr))(?: ?\d)?$",
-    ),
+    ("code", _ends_with(r"\w*code cd \w*fips class type category status flag ind indicator naics sic cpt ncic ucr")),
+    ("code", r"phone|\b(?:tel|fax|mobile)\b|\b(?:street|house|apartment|apt|unit|revision) (?:number|num|no|nbr|#)$"),
+    ("id", _ends_with("ids? identifier uuid guid key pk number num no nbr nr ref")),
+    ("id", _ends_with("pin apn bbl bble bin ssn ein tin npi duns uei vin")),
     (
         "id",
-        r"\b(?:id|ids|identifier|uuid|guid|key|pk|number|num|no|nbr|nr|ref|pin|apn|bbl|bble|bin|ssn|ein|tin|npi|duns|uei|vin)(?: \d)?$",
+        rf"#|^id\b|\w{{3}}(?<![aeiou])(?<!val|hbr|ybr|liq)id$|(?:geo|{'|'.join(NUMBERED.split())})(?:id|no|num|nbr)$",
     ),
-    ("id", r"#|^id\b|(?:object|geo|parcel|prop|user|voter|acct|case|tax|emp|rec|par|unique)id$"),
-    (
-        "date",
-        r"date|\b(?:dt|dob|born|fecha|datum|timestamp)\b|\b(?:issued|filed|sold|expires|created|updated)(?: on| at)?$",
-    ),
-    ("year", r"\b(?:year|yr|fy|año|ano|jahr|yob)\b|year$|^(?:year|yr)(?:built|blt)"),
-    ("coordinate", r"\b(?:lat|latitude|lon|lng|longitude|easting|northing)$|^long$|^[xy]$|\b[xy] ?coord"),
-    (
-        "amount",
-        r"amount|price|value|cost|salary|total|\b(?:amt|val|fees?|paid|pay|wages?|income|balance|sum|count|qty|quantity|rate|ratio|area|sqft|feet|acres|size|units|usd|revenue|compensation|usage|kwh|gallons|population|votes|rent|score|age|hours|days|years|months|weight|depth|width|length|height|front|frontage|tax|taxes|budget|due|exemption)$",
-    ),
-    ("id", r"\b(?:parcel|account|acct|permit|licen[sc]e|case|invoice|folio|serial|badge|docket|ticket|receipt|meter)$"),
+    ("date", r"\bdate|(?<!candi|.. up)date(?:time)?$|\b(?:dt|dob|born|fecha|datum|timestamp)\b"),
+    ("date", _ends_with("issued filed sold expires created updated") + r"|ed (?:on|at)$"),
+    ("year", _ends_with(r"\w*year yr fy año ano jahr yob") + r"|^(?:year|yr) ?(?:built|blt|of\b|\w+ed$)"),
+    ("coordinate", _ends_with("lat latitude lon lng longitude easting northing") + r"|^long$|\b[xy] ?coord"),
+    ("amount", r"amount|price|value|cost|salary|total|\b(?:amt|rent|income|sales|avg|average|median|mean|percent)\b"),
+    ("id", _ends_with(NUMBERED)),
     (
         "code",
-        r"phone|\b(?:tel|fax|mobile)\b|\b(?:boro|borough|block|lot|ward|precinct|district|dist|tract|beat|zone|county|state|region|unit|apt|apartment|suite|ste|floor|house|box|route|month|day|weekday|quarter|qtr|period|week|sex|gender|race|fund|dept|department|agency|division|section|book|page|council|board|group|neighborhood|nbhd|community area)(?: \d)?$|\b(?:class|type|code)\b|\w{2}cd ?\d?$",
+        _ends_with(
+            "boro borough block lot ward precinct district dist tract beat zone county state region unit apt apartment "
+            "suite ste floor house box route month day weekday quarter qtr period week sex gender race fund dept "
+            r"department agency division section book page council board group neighborhood nbhd \w{2,}cd"
+        )
+        + r"|\b(?:class|type|code)\b",
     ),
 ]
-# A name that ends in "area" is a size, except for these, which are places.
-PLACES = re.compile(r"\b(?:community|service|planning|tax|market|statistical|tabulation) area$")
 BIRTH = re.compile(r"birth|\b(?:dob|born|nacimiento)\b")
+WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)")
 
 
 def words_of(name: str) -> str:
     """`ParcelID` and `PARCEL_ID` both give "parcel id". A unit in brackets is left off."""
-    spaced = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z])(?=\d)", " ", re.sub(r"\s\([^)]*\)$", "", name)
-    )
+    spaced = WORD_BREAK.sub(" ", re.sub(r"\s\([^()]*\)$", "", name))
     return " ".join(re.findall(r"[^\W_]+|#", spaced.casefold()))
 
 
 def hint_of(name: str) -> str:
     """The role that the name suggests, or ""."""
-    words = words_of(name)
-    if words.startswith("# of "):
-        return "amount"
-    if PLACES.search(words):
-        return "code"
+    words = words_of(name[:200])
     return next((role for role, pattern in HINTS if re.search(pattern, words)), "")

@@ -19,7 +19,7 @@ from investigations.tables.formats.grid import Grid, check_cell_sizes, nul_findi
 from investigations.tables.formats.quoting import BrokenQuote, quote_edges
 from investigations.tables.formats.text import Text
 from investigations.tables.guard import unguard
-from investigations.tables.limits import TableError, check_shape
+from investigations.tables.limits import TableError, check_shape, size_in_words
 from investigations.tables.options import SEPARATORS, Progress, ReadOptions
 from investigations.tables.receipt import Finding, Origin, counted
 
@@ -46,7 +46,7 @@ def read_delimited(text: Text, options: ReadOptions, progress: Progress) -> Grid
     pieces = text.pieces()
     first = next(pieces, b"")
     declared = SEPARATOR_LINE.match(first)
-    sample = first[declared.end() if declared else 0 : SAMPLE_BYTES].splitlines()[:SAMPLE_LINES]
+    sample = first[declared.end() if declared else 0 :].lstrip(b"\r\n")[:SAMPLE_BYTES].splitlines()[:SAMPLE_LINES]
     separator = options.separator or (declared[1].decode() if declared else _find_separator(sample))
     mark = separator.encode()
     parse = partial(_parse, separator=mark, quotes=options.quotes, guarded=text.marked)
@@ -99,10 +99,13 @@ def _usual_width(sample: list[bytes], separator: bytes) -> int:
 def _blocks(pieces: Iterator[bytes], separator: bytes, width: int, quotes: bool) -> Iterator[Block]:
     """Cuts the text between rows, which takes knowing which line breaks are inside quotes."""
     line, rest = 1, b""
-    for piece in pieces:
+    for piece in chain(pieces, [b""]):
         data = rest + piece
+        edges, mended = np.empty(0, np.int64), list[int]()
         try:
-            data, edges, mended = quote_edges(data, separator, width) if quotes else (data, np.empty(0, np.int64), [])
+            if quotes:
+                due = len(rest) - limits.MAX_ROW_BYTES if piece else len(data)
+                data, edges, mended = quote_edges(data, separator, width, due)
         except BrokenQuote as broken:
             raise _unclosed(line + len(_line_breaks(data[: broken.position]))) from None
         breaks = _line_breaks(data)
@@ -116,10 +119,10 @@ def _blocks(pieces: Iterator[bytes], separator: bytes, width: int, quotes: bool)
             mended_lines = line + np.searchsorted(breaks, mended)
             yield Block(data[:cut], ends, line + starts, edges, mended_lines, line + swallowing)
             line += int(closing[-1]) + 1
-        if len(rest) > limits.MAX_ROW_BYTES:
-            break
-    if rest:
-        raise _unclosed(line)
+        if len(rest) > 2 * limits.MAX_ROW_BYTES + len(piece):
+            raise TableError(
+                f"The row on line {line} is longer than the limit of {size_in_words(limits.MAX_ROW_BYTES)}."
+            )
 
 
 def _unclosed(line: int) -> TableError:

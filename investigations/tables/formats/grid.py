@@ -1,14 +1,16 @@
 """The cells of a file before anything is known about its header or its types."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from investigations.tables.arrays import Integers, blank_to_null, chunks_of, text_bytes
-from investigations.tables.limits import MAX_CELL_BYTES, TableError, size_in_words
+from investigations.tables import limits
+from investigations.tables.arrays import Integers, blank_to_null, chunks_of, text_bytes, to_mask
+from investigations.tables.limits import TableError, size_in_words
 from investigations.tables.receipt import Finding, Origin, counted
 
 
@@ -21,15 +23,24 @@ class Grid:
     widths: NDArray[np.int32] | None = None  # the cells on each line, for formats whose rows can be ragged
     findings: tuple[Finding, ...] = ()  # their `rows` are lines, since rows are yet to be set aside
 
+    @cached_property
+    def filled(self) -> NDArray[np.int16]:
+        """How many of each row's cells are not blank."""
+        filled = np.full(len(self.lines), len(self.columns), np.int16)
+        for column in self.columns:
+            if column.null_count:
+                filled -= to_mask(pc.is_null(column))
+        return filled
+
 
 def check_cell_sizes(columns: list[pa.ChunkedArray], lines: Integers) -> None:
     for number, column in enumerate(columns, 1):
         sizes = pc.binary_length(column)
-        if (largest := pc.max(sizes).as_py() or 0) > MAX_CELL_BYTES:
+        if (largest := pc.max(sizes).as_py() or 0) > limits.MAX_CELL_BYTES:
             line = lines[pc.index(sizes, largest).as_py()]
             raise TableError(
                 f"The cell on line {line:,}, column {number}, is longer than the limit of "
-                f"{size_in_words(MAX_CELL_BYTES)}. Shorten it, or look for a quote that was never closed."
+                f"{size_in_words(limits.MAX_CELL_BYTES)}. Shorten it, or look for a quote that was never closed."
             )
 
 

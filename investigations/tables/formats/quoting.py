@@ -8,6 +8,8 @@ from investigations.tables.arrays import Integers
 
 QUOTE = ord('"')
 LINE_END = re.compile(rb"[\r\n]|\Z")
+# A line with more quotes than its cells need, by this many, is past guessing at.
+MAX_STRAY_QUOTES = 40
 
 
 class BrokenQuote(Exception):
@@ -17,10 +19,10 @@ class BrokenQuote(Exception):
         self.position = position
 
 
-def quote_edges(block: bytes, separator: bytes, width: int) -> tuple[bytes, Integers, list[int]]:
+def quote_edges(block: bytes, separator: bytes, width: int, due: int) -> tuple[bytes, Integers, list[int]]:
     """The block with its lines mended, the positions where quoting starts and stops by turns, and the mended places.
 
-    An odd number of edges means that the block ends inside a quoted cell.
+    An odd number of edges means that the block ends inside a quoted cell. One that opens before `due` must not.
     """
     if b'"' not in block:
         return block, np.empty(0, np.int64), []
@@ -28,9 +30,10 @@ def quote_edges(block: bytes, separator: bytes, width: int) -> tuple[bytes, Inte
     edges = np.flatnonzero(padded[1:] == QUOTE)
     may_touch = np.zeros(256, np.bool_)
     may_touch[list(b'"\r\n' + separator)] = True
-    if may_touch[padded[edges[0::2]]].all() and may_touch[padded[edges[1::2] + 2]].all():
+    regular = may_touch[padded[edges[0::2]]].all() and may_touch[padded[edges[1::2] + 2]].all()
+    if regular and (due <= 0 or len(edges) % 2 == 0):
         return block, edges, []
-    block, mended = _mend(block, separator, width)
+    block, mended = _mend(block, separator, width, due)
     spans = [match.span() for match in _quoted_cell(separator).finditer(block) if match.start("indent") < 0]
     edges = np.array(spans, np.int64).reshape(-1)
     edges[1::2] -= 1
@@ -44,18 +47,20 @@ def _quoted_cell(separator: bytes) -> re.Pattern[bytes]:
     return re.compile(rb'"(?:(?<![^%b\r\n]")[^"]*+(?:""[^"]*+)*+(?:"|\Z)|(?<=%b ")(?P<indent>))' % (mark, mark))
 
 
-def _mend(block: bytes, separator: bytes, width: int) -> tuple[bytes, list[int]]:
+def _mend(block: bytes, separator: bytes, width: int, due: int) -> tuple[bytes, list[int]]:
     pattern, parts, mended = _quoted_cell(separator), [], []
-    copied = written = position = 0
+    copied = written = position = end = 0
     while match := pattern.search(block, position):
-        position = match.end()
-        indented = match.start("indent") >= 0
-        if not indented and block[position : position + 1] in (separator, b"\r", b"\n", b""):
+        position, indented = match.end(), match.start("indent") >= 0
+        closed = block[position : position + 1] in (separator, b"\r", b"\n")
+        if match.start() < end if indented else closed or (position == len(block) and match.start() >= due):
             continue
-        newline = block.rfind(b"\n", 0, match.start())
-        start = max(newline, block.rfind(b"\r", newline + 1, match.start())) + 1
+        if match.start() < end:
+            raise BrokenQuote(match.start())
+        start = max(block.rfind(b"\n", end, match.start()), block.rfind(b"\r", end, match.start())) + 1
         end = next(LINE_END.finditer(block, match.start())).start()
-        cells = _split_loosely(block[start:end], separator, width) if position <= end else None
+        may_close = b'"' in block[match.start() + 1 : end]
+        cells = _split_loosely(block[start:end], separator, width) if may_close else None
         if cells is None:
             if indented:
                 continue
@@ -71,13 +76,14 @@ def _mend(block: bytes, separator: bytes, width: int) -> tuple[bytes, list[int]]
 
 
 def _split_loosely(line: bytes, separator: bytes, width: int) -> list[bytes] | None:
-    """The cells of a line such as `"ROBERT "BOB" LEE",7` or `"Bud" Lee,7`, if some reading gives the usual number."""
+    """The cells of a line such as `"WES "BUD" RAO",7` or `"Bud" Rao,7`, if some reading gives the usual number."""
+    if line.count(b'"') > 2 * width + MAX_STRAY_QUOTES:
+        return None
     mark = re.escape(separator)
-    whole_cell = rb' ?"((?:\\"|.)*?)" *(?=%b|\Z)' % mark
-    no_inner_separator = rb' ?"((?:[^"]|""|"(?![^"]*%b))*?)" *(?=%b|\Z)' % (mark, mark)
-    for quoted in (whole_cell, no_inner_separator):
-        cell = re.compile(rb"%b(?:%b|([^%b]*))" % (mark, quoted, mark))
-        cells = [re.sub(rb'\\"|""', b'"', inside) or bare for inside, bare in cell.findall(separator + line)]
+    # A quote ends a cell wherever a separator follows; failing that, only where no quote was left open before it.
+    for inside in (rb'(?>\\"|.)*?', rb'(?>[^"]|""|"(?![^"]*%b))*?' % mark):
+        cell = re.compile(rb'%b(?: ?"(%b)" *(?=%b|\Z)|([^%b]*))' % (mark, inside, mark, mark))
+        cells = [re.sub(rb'\\"|""', b'"', quoted) or bare for quoted, bare in cell.findall(separator + line)]
         if len(cells) == width:
             return cells
     return None

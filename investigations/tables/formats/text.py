@@ -11,6 +11,8 @@ from investigations.tables.limits import TableError, size_in_words
 
 # Allowing every encoding garbles most Windows-1252 files, so the others are the user's choice.
 USUAL_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+# The library's default is meant for prose, and refuses tables that are mostly figures and signs.
+MAX_MESS = 1.0
 # Small enough to stay in the processor's cache while it is scanned and parsed.
 PIECE_CHARACTERS = 2**21
 END_OF_FILE_MARK = "\x1a"
@@ -19,7 +21,7 @@ END_OF_FILE_MARK = "\x1a"
 class Text:
     def __init__(self, data: bytes, encoding: str | None) -> None:
         if encoding is None:
-            match = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS).best()
+            match = charset_normalizer.from_bytes(data, cp_isolation=USUAL_ENCODINGS, threshold=MAX_MESS).best()
             if match is None:
                 raise TableError(
                     "It is not text in UTF-8, UTF-16 or Windows-1252. If it is a table, choose its encoding."
@@ -29,15 +31,15 @@ class Text:
         self.marked = data.startswith(codecs.BOM_UTF8)
         self.nuls = 0
         self._size = len(data)
-        self._bytes = io.BytesIO(data)
+        self._stream = io.TextIOWrapper(io.BytesIO(data), self.encoding, newline="")
 
     @property
     def share_read(self) -> float:
-        return self._bytes.tell() / max(self._size, 1)
+        return self._stream.buffer.tell() / max(self._size, 1)
 
     def pieces(self) -> Iterator[bytes]:
         """Each ends with a line break, and holds no NULs."""
-        stream = io.TextIOWrapper(self._bytes, self.encoding, newline="")
+        stream = self._stream
         try:
             piece = stream.read(PIECE_CHARACTERS).removeprefix("\ufeff")
             while piece:
@@ -55,5 +57,3 @@ class Text:
                 piece = following
         except UnicodeError:
             raise TableError(f"It is not valid {self.encoding} text. Choose another encoding.") from None
-        finally:
-            stream.detach()

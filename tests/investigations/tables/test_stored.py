@@ -1,0 +1,109 @@
+"""Stored tables, their profile, and browsing them, checked against pandas."""
+
+import importlib
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from investigations.tables import RowQuery, StoredTable, TableError, browse, read_table, stored
+
+COUNT = 1500
+
+
+@pytest.fixture(scope="module")
+def frame():
+    random = np.random.default_rng(1)
+    return pd.DataFrame(
+        {
+            "lot": random.integers(1, 400, COUNT),
+            "owner": random.choice(["Ida Muñoz", "TOM MUNOZ", "uma (weiss)", "Vic Tran", None], COUNT),
+            "value": np.where(random.random(COUNT) < 0.1, 0, np.round(random.lognormal(9, 2, COUNT), 2)),
+            "rooms": np.where(random.random(COUNT) < 0.2, np.nan, random.integers(1, 40, COUNT)),
+            "sold": pd.to_datetime(random.integers(10_000, 19_000, COUNT), unit="D"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def tables(frame, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    frame.to_csv(folder / "roll.csv", index=False)
+    fresh = read_table(folder / "roll.csv")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stored, "BATCH_BYTES", 9000)
+        fresh.save(folder / "table")
+    return fresh, StoredTable(folder / "table")
+
+
+def test_a_stored_table_says_what_the_fresh_one_does(tables):
+    fresh, kept = tables
+    assert kept.cells["lot"].num_chunks > 3
+    assert (kept.receipt, kept.profile, kept.columns) == (fresh.receipt, fresh.profile, fresh.columns)
+    assert kept.cells.equals(fresh.cells) and kept.lines.tolist() == fresh.lines.tolist()
+    assert all(kept.values(name).equals(fresh.values(name)) for name in fresh.names)
+    for rows in ([], [1499, 0, 700, 0], range(COUNT)):
+        assert kept.take(rows).to_pylist() == [fresh.cells.slice(row, 1).to_pylist()[0] for row in rows]
+    with pytest.raises(IndexError):
+        kept.take([COUNT])
+
+
+def test_another_format_version_is_refused(read, tmp_path):
+    read("a\n1\n").save(tmp_path)
+    description = json.loads((tmp_path / "table.json").read_text())
+    (tmp_path / "table.json").write_text(json.dumps(description | {"format_version": 99}))
+    with pytest.raises(TableError, match="another version"):
+        StoredTable(tmp_path)
+
+
+def test_the_profile_agrees_with_pandas(tables, frame):
+    profiles = {profile.name: profile for profile in tables[1].profile}
+    for name, profile in profiles.items():
+        assert (profile.filled, profile.distinct) == (frame[name].count(), frame[name].nunique())
+        assert [count for _, count in profile.commonest] == frame[name].value_counts().head(8).tolist()
+    for name in ("value", "rooms"):
+        profile, numbers = profiles[name], frame[name]
+        assert (profile.minimum, profile.median, profile.maximum) == pytest.approx(
+            numbers.quantile([0, 0.5, 1]).tolist()
+        )
+        assert profile.zeros == (numbers == 0).sum()
+        assert sum(bar.count for bar in profile.histogram) == profile.filled
+        assert all(bar.count == numbers.between(bar.low, bar.high, "left").sum() for bar in profile.histogram[1:-1])
+    assert (profiles["value"].log_scale, profiles["rooms"].log_scale) == (True, False)
+    assert profiles["sold"].maximum == str(frame["sold"].max().date())
+
+
+@pytest.mark.parametrize("name", ["lot", "owner", "rooms", "sold"])
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorted_pages_agree_with_pandas(tables, frame, monkeypatch, name, descending):
+    monkeypatch.setattr(importlib.import_module("investigations.tables.browse"), "FIRST_ROWS", 16)
+    keys = frame[name].str.lower() if name == "owner" else frame[name]
+    expected = keys.sort_values(ascending=not descending, kind="stable").index.tolist()
+    for offset in (0, 700, 1490, 5000):
+        page = browse(tables[1], RowQuery(sort=name, descending=descending), offset, 15)
+        assert (page.total, page.rows.tolist()) == (COUNT, expected[offset : offset + 15])
+        assert page.lines.tolist() == [row + 2 for row in page.rows]
+
+
+@pytest.mark.parametrize(
+    ("search", "owners"),
+    [
+        ("MUÑOZ", ["Ida Muñoz", "TOM MUNOZ"]),
+        ("munoz, ida", ["Ida Muñoz"]),
+        ('"munoz ida"', []),
+        ("(weiss)", ["uma (weiss)"]),
+        (".* \\", []),
+    ],
+)
+def test_search_takes_words_in_any_order_case_and_accent(tables, frame, search, owners):
+    expected = frame[frame["owner"].isin(owners)].sort_values("value", kind="stable").index.tolist()
+    page = browse(tables[1], RowQuery(search=search, sort="value"), 0, 20)
+    assert (page.total, page.rows.tolist()) == (len(expected), expected[:20])
+
+
+def test_rows_are_narrowed_to_a_value_a_blank_or_a_remark(tables, frame, read, tmp_path):
+    assert browse(tables[1], RowQuery(column="owner", value="Vic Tran")).total == (frame["owner"] == "Vic Tran").sum()
+    assert browse(tables[1], RowQuery(column="rooms")).total == frame["rooms"].isna().sum()
+    read("owner,paid\nIda,1\nTom,lots\nUma,2\n").save(tmp_path)
+    assert browse(StoredTable(tmp_path), RowQuery(remark=0)).cells["owner"].to_pylist() == ["Tom"]
