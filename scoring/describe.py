@@ -154,6 +154,10 @@ def _line(leads: Leads, term: Term) -> Line:
     factor = term.factors[0]
     if factor.shape == "detector":
         return Line(term.weight, f"× {factor.title}", "From 0 for the most ordinary lead to 1 for the most unusual")
+    if factor.shape == "formula":
+        from scoring.formula.ranked import term_words
+
+        return Line(term.weight, *term_words(term))
     column = leads.by_name[factor.measure]
     if factor.shape == "z":
         exactly = f"({_less('value', column.mean)}) ÷ {column.deviation:,.6g}; a missing value gives 0"

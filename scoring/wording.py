@@ -105,10 +105,6 @@ def _bounds(column: Column) -> tuple[list[tuple[float, str]], list[tuple[float, 
 
 def condition(factor: Factor) -> str:
     """Such as "Homestead exemptions is 2 or more"."""
-    if factor.shape == "formula":
-        from scoring.formula.ranked import factor_words
-
-        return f"({factor_words(str(factor.at))})"
     if isinstance(factor.at, float):
         limit = f"{factor.at:,.12g}"
         return f"{factor.measure} is {f'{limit} or more' if factor.shape == 'at_least' else f'under {limit}'}"

@@ -4,6 +4,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from investigations.api import (
+    audits,
     datasets,
     decisions,
     desk,
@@ -14,6 +15,7 @@ from investigations.api import (
     measures,
     people,
     rankings,
+    studies,
 )
 
 in_an_investigation = [
@@ -27,6 +29,8 @@ in_an_investigation = [
     *measures.routes,
     *people.routes,
     *rankings.routes,
+    *studies.routes,
+    *audits.routes,
 ]
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from django.db.models import Exists, ManyToOneRel, Model, OuterRef, QuerySet
 from django.utils import timezone
 
 from investigations import files
-from investigations.models import Investigation, Job, LinkGroup, LinkSet, Ranking, Reading, Run
+from investigations.models import Audit, Investigation, Job, LinkGroup, LinkSet, Ranking, Reading, Run
 
 EVERY_SECONDS = 600
 # How many retrains one can go back.
@@ -74,7 +74,7 @@ def _clear_rows(investigation_id: UUID) -> bool:
         Job.objects.filter(parent__isnull=False, **mine).delete()
         rankings = Ranking.objects.filter(**mine)
         newest = list(rankings.order_by("-pk").values_list("pk", flat=True)[:KEPT_RANKINGS])
-        _unreferenced(rankings.exclude(pk__in=newest).filter(created_at__lt=timezone.now() - GRACE)).delete()
+        _unreferenced(rankings.exclude(pk__in=newest).filter(created_at__lt=timezone.now() - GRACE), Audit).delete()
         parts = (LinkGroup, Run.readings.through, Run.link_sets.through)
         runs = list(_unreferenced(Run.objects.filter(**mine), *parts))
         for run in runs:

@@ -18,11 +18,13 @@ from investigations.models.investigations import Investigation, Membership, Role
 from investigations.models.invitations import Invitation
 from investigations.models.jobs import Job
 from investigations.models.results import LinkGroup, LinkSet, Ranking, Run
+from investigations.models.studies import Audit, Study
 from investigations.models.tokens import Token
 
 __all__ = [
     "Activity",
     "Assignment",
+    "Audit",
     "Dataset",
     "Investigation",
     "Invitation",
@@ -41,6 +43,7 @@ __all__ = [
     "Run",
     "Status",
     "StatusChange",
+    "Study",
     "Token",
     "User",
     "Verdict",

@@ -33,7 +33,8 @@ def check_recipe(recipe: Recipe, tables: Tables, before: Recipe | None = None) -
         with _about(f"The link to {name}"):
             link_spec(recipe, name)
     for study in recipe.studies:
-        check_study(study, tables)
+        if before and study not in before.studies:  # One that a new file has broken must not stop a run.
+            check_study(study, tables)
     with _about("The ranking"):
         ranker_options(recipe, ())
     faults = examine(recipe, tables)[1]

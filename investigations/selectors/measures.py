@@ -12,9 +12,10 @@ from investigations.pipeline import STARTERS, Filter, Recipe, StoredRun, all_mea
 from investigations.pipeline.checking import examine
 from investigations.pipeline.editing import with_filter, with_measure
 from investigations.pipeline.measures import BaseMeasure
+from investigations.pipeline.scope import Fitted
 from investigations.pipeline.starters import Starter
 from investigations.pipeline.values import Kind
-from investigations.selectors import recipes
+from investigations.selectors import recipes, studies
 from investigations.selectors.stored import run_readings, stored_run
 
 
@@ -108,13 +109,13 @@ class Measures:
         recipe = self._checked(self.with_measure(measure, replacing))
         if recipe.links and self._linked_run is None:
             return None
-        return preview.preview_measure(recipe, self.tables, measure.name, self._linked_run)
+        return preview.preview_measure(recipe, self.tables, measure.name, self._linked_run, self._fitted)
 
     def preview_filter(self, rule: Filter, replacing: str | None = None) -> preview.FilterPreview | None:
         recipe = self._checked(self.with_filter(rule, replacing))
         if recipe.links and self._linked_run is None:
             return None
-        return preview.preview_filter(recipe, self.tables, recipe.filters.index(rule), self._linked_run)
+        return preview.preview_filter(recipe, self.tables, recipe.filters.index(rule), self._linked_run, self._fitted)
 
     def _checked(self, changed: Recipe) -> Recipe:
         check_recipe(changed, self.tables, self.recipe)
@@ -123,6 +124,10 @@ class Measures:
     @cached_property
     def _examined(self) -> tuple[dict[str, Kind], dict[BaseMeasure | Filter, str]]:
         return examine(self.recipe, self.tables)
+
+    @cached_property
+    def _fitted(self) -> Fitted:
+        return studies.fitted(self.member, self.recipe, self._readings)
 
     @cached_property
     def _linked_run(self) -> StoredRun | None:

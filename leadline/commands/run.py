@@ -18,11 +18,23 @@ LINES_NAMED = 10
 @click.option("--labels", type=EXISTING_FILE, help="Labels to learn from: the columns label, and id or key.")
 @click.option("--verdicts", type=EXISTING_FILE, help="Verdicts on matches: dataset, left_key, right_key, same.")
 @click.option("--records", is_flag=True, help="Write one row for each record of a lead, not one row a lead.")
-def command(recipe_file: Path, out: Path, labels: Path | None, verdicts: Path | None, records: bool) -> None:
+@click.option("--models", type=click.Path(dir_okay=False, path_type=Path), help="A .json file for formulas and audit.")
+@click.option("--accept-failed-audit", is_flag=True, help="Write the leads even if the ranking fails its audit.")
+def command(
+    recipe_file: Path,
+    out: Path,
+    labels: Path | None,
+    verdicts: Path | None,
+    records: bool,
+    models: Path | None,
+    accept_failed_audit: bool,
+) -> None:
     """Follow a recipe and write the ranked leads."""
     import pandas as pd
 
     from investigations import pipeline
+    from investigations.pipeline.answers import in_lines, model_reports
+    from investigations.pipeline.files import write_json
     from investigations.tables import read_table, write_table
 
     with _explained(), TemporaryDirectory(prefix="leadline-") as scratch:
@@ -36,6 +48,8 @@ def command(recipe_file: Path, out: Path, labels: Path | None, verdicts: Path | 
         ]
         if out.resolve() in [path.resolve() for path in inputs if path]:
             raise click.ClickException(f"{out} is one of the inputs. Choose another file for --out.")
+        if models and models.resolve() in [path.resolve() for path in (*inputs, out) if path]:
+            raise click.ClickException(f"{models} is already in use. Choose another file for --models.")
         if not out.parent.is_dir():
             raise click.ClickException(f"The folder {out.parent} does not exist.")
         with _explained(verdicts):
@@ -55,6 +69,13 @@ def command(recipe_file: Path, out: Path, labels: Path | None, verdicts: Path | 
                 (pd.Series(dtype=float), []) if label_table is None else pipeline.read_labels(label_table, run)
             )
         ranking = pipeline.build_ranking(run, given, folder / "ranking")
+        reports = model_reports(recipe, tables, ranking, folder)
+        for line in in_lines(reports):
+            click.echo(line, err=True)
+        if models:
+            write_json(models, reports)
+        if reports["audit"] and reports["audit"]["failed"] and not accept_failed_audit:
+            raise click.ClickException("No leads were written. Leave the measure out, or pass --accept-failed-audit.")
         label_column = pd.Series(given.reindex(ranking.order), dtype="Float64")
         export = pipeline.record_table if records else pipeline.lead_table
         table = export(ranking, tables, ranking.order, {"label": label_column.array}, judged)

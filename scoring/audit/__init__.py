@@ -1,6 +1,6 @@
 """Checks what a model leans on, whether the parts of its input are columns, words or regions of a photo."""
 
-from scoring.audit.columns import column_kinds, explain_rows, typical_row
+from scoring.audit.columns import column_kinds, explain_rows
 from scoring.audit.explanations import Explanation, exact, lime
 from scoring.audit.findings import Audit, Finding, Kind, Role, Scope, audit
 from scoring.audit.sensitive import Group, StandIn, representation, stand_ins
@@ -21,5 +21,4 @@ __all__ = [
     "lime",
     "representation",
     "stand_ins",
-    "typical_row",
 ]

@@ -24,8 +24,8 @@ def column_kinds(marks: Mapping[str, Role]) -> list[Kind]:
     return kinds
 
 
-def typical_row(table: pd.DataFrame) -> pd.DataFrame:
-    """One row of each number's median and each category's commonest value; blank where most rows are."""
+def typical_positions(table: pd.DataFrame) -> dict[str, int]:
+    """For each column, a row that has its median or its commonest category, or a blank if most rows do."""
 
     def typical_position(column: pd.Series) -> int:
         if pd.api.types.is_numeric_dtype(column) and column.notna().mean() > 0.5:
@@ -33,14 +33,15 @@ def typical_row(table: pd.DataFrame) -> pd.DataFrame:
         codes, _ = pd.factorize(column, use_na_sentinel=False)
         return int(np.argmax(codes == np.bincount(codes).argmax()))
 
-    return pd.DataFrame({name: table[name].array[[typical_position(table[name])]] for name in table})
+    return {name: typical_position(table[name]) for name in table.columns}
 
 
 def explain_rows(
-    predict: Callable[[pd.DataFrame], ArrayLike], rows: pd.DataFrame, typical: pd.DataFrame, seed: int = 0
+    predict: Callable[[pd.DataFrame], ArrayLike], rows: pd.DataFrame, others: pd.DataFrame, seed: int = 0
 ) -> pd.DataFrame:
-    """LIME for many rows in one call of `predict`. To hide a column is to give it the typical row's value."""
+    """LIME for many rows in one call of `predict`. To hide a column is to give it its typical value in `others`."""
     masks = draw_masks(rows.shape[1], max(SAMPLES_PER_COLUMN * rows.shape[1], FEWEST_SAMPLES), seed)
+    typical = pd.DataFrame({name: others[name].array[[at]] for name, at in typical_positions(others).items()})
     pool = pd.concat([rows, typical], ignore_index=True)
     own = np.arange(len(rows))
     masked = pd.DataFrame(

@@ -35,16 +35,16 @@ class Formula:
             total += weight * term_values(term, inputs)
         return total
 
-    def contributions(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Exact Shapley values, a column each: they add up to a row's prediction less the mean over `table`."""
+    def contributions(self, table: pd.DataFrame, among: int | None = None) -> pd.DataFrame:
+        """Exact Shapley values, a column each: a row's prediction less the mean over the first `among` rows."""
         inputs = Inputs(table, self.columns)
         shares = {column.name: np.zeros(len(table)) for column in self.columns}
         for weight, term in zip(self.weights, self.terms, strict=True):
             values = [factor.values(inputs) for factor in term]
             whole = np.prod(values, axis=0)
-            parts = [whole - whole.mean()]
+            parts = [whole - whole[:among].mean()]
             if len(term) == 2:
-                lead = values[0] * values[1].mean() - values[1] * values[0].mean()
+                lead = values[0] * values[1][:among].mean() - values[1] * values[0][:among].mean()
                 parts = [(parts[0] + lead) / 2, (parts[0] - lead) / 2]
             for factor, part in zip(term, parts, strict=True):
                 for name in factor.columns:

@@ -17,6 +17,7 @@ Singles = NDArray[np.float32]
 Values = Callable[[Factor], Singles]
 
 ROUNDS = 30
+PATIENCE = 6  # rounds with next to no gain, after which the search ends early
 # Single columns get the first rounds to themselves, or a pair would take the credit for one of its halves.
 ROUNDS_WITHOUT_PAIRS = 2
 GUESSES, PAIRS, NUDGES = 90, 90, 200
@@ -47,7 +48,7 @@ def find_terms(
     inputs, spread = proposer.inputs, float(target.std())
     residual = tamed = target = (target - target.mean()) / spread
     terms: list[Term] = []
-    weights, noise = np.zeros(0), 1.0
+    weights, noise, history = np.zeros(0), 1.0, [math.inf] * PATIENCE
     for number in range(ROUNDS):
         report(number / ROUNDS)
         values = cache(partial(_scaled, inputs))
@@ -76,6 +77,9 @@ def find_terms(
         residual = np.clip(residual, -WILD_ERROR * math.sqrt(noise), WILD_ERROR * math.sqrt(noise))
         residual -= residual.mean()
         tamed = fitted + residual
+        history.append(inputs.rows * math.log(noise) + prices[chosen].sum())
+        if history[-1] > history[-1 - PATIENCE] - FACTOR_PRICE / 4:
+            break
     effects = (weights * spread / math.sqrt(inputs.rows)).tolist()
     plain = [_plainest(term, effect, inputs) for term, effect in zip(terms, effects, strict=True)]
     return sorted(plain, key=lambda found: -abs(found[1]))

@@ -52,15 +52,22 @@ class Study:
 
 
 def study_formula(
-    regressor: FormulaRegressor, table: pd.DataFrame, target: Floats, progress: Progress | None = None
+    regressor: FormulaRegressor,
+    table: pd.DataFrame,
+    target: Floats,
+    progress: Progress | None = None,
+    judged: np.ndarray | None = None,
 ) -> Study:
-    """Rows whose target is blank teach nothing, and still get an expected value. The rows' order does not matter."""
+    """Rows whose target is blank teach nothing, and still get an expected value. The rows' order does not matter.
+
+    With `judged`, only the rows that it flags count towards the accuracies.
+    """
     known = np.flatnonzero(np.isfinite(target))
     if len(known) < FEWEST_ROWS:
         raise ScoringError(f"A formula needs {FEWEST_ROWS} rows that have the number to explain; {len(known)} do.")
     if not np.ptp(target[known]):
         raise ScoringError("The number to explain is the same in every row, so there is nothing to explain.")
-    sample = known[_shuffle(table.iloc[known], target[known], regressor.random_state)[: regressor.max_rows]]
+    sample = teaching_rows(regressor, table, target)
     folds = np.full(len(table), -1)
     # Dealing the rows out by size gives every fold its share of the few high values.
     folds[sample[np.argsort(target[sample], kind="stable")]] = np.arange(len(sample)) % FOLDS
@@ -84,13 +91,17 @@ def study_formula(
             linear[held] = line.predict(_flat(unseen))
             expected[held] = model.predict(table.iloc[held])
             trees[held] = model.trees_.predict(unseen.matrix())
-    accuracy = Accuracy(*(float(r2_score(target[sample], each[sample])) for each in (linear, expected, trees)))
+    scored = sample if judged is None else sample[judged[sample]]
+    accuracy = Accuracy(*(float(r2_score(target[scored], each[scored])) for each in (linear, expected, trees)))
     return Study(final.formula_, accuracy, _plots(final, table.iloc[sample]), expected, folds)
 
 
-def _shuffle(table: pd.DataFrame, target: Floats, seed: int) -> np.ndarray:
-    contents = pd.util.hash_pandas_object(table, index=False).to_numpy() ^ pd.util.hash_array(target)
-    return np.argsort(contents, kind="stable")[np.random.default_rng(seed).permutation(len(table))]
+def teaching_rows(regressor: FormulaRegressor, table: pd.DataFrame, target: Floats) -> np.ndarray:
+    """A sample of the rows that have a target, in a random order that goes by their contents, not their places."""
+    known = np.flatnonzero(np.isfinite(target))
+    contents = pd.util.hash_pandas_object(table.iloc[known], index=False).to_numpy() ^ pd.util.hash_array(target[known])
+    shuffled = np.random.default_rng(regressor.random_state).permutation(len(known))
+    return known[np.argsort(contents, kind="stable")[shuffled[: regressor.max_rows]]]
 
 
 def _flat(inputs: Inputs) -> Floats:

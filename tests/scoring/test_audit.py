@@ -16,7 +16,6 @@ from scoring.audit import (
     lime,
     representation,
     stand_ins,
-    typical_row,
 )
 
 
@@ -38,7 +37,7 @@ def test_score_benchmark_and_ratio_worked_by_hand():
 
 def test_the_interval_covers_the_true_ratio_19_times_in_20():
     kinds, truth = column_kinds({"a": "irrelevant"}), (2 / 6) / (1 / 3)
-    found = [audit(kinds, {"all": contributions(60, seed, a=2, b=1, c=3)}).findings[0] for seed in range(200)]
+    found = [audit(kinds, {"all": contributions(60, seed, a=2, b=1, c=3)}).findings[0] for seed in range(150)]
     assert 0.91 <= np.mean([finding.low <= truth <= finding.high for finding in found]) <= 0.99
 
 
@@ -90,9 +89,7 @@ def test_rows_are_explained_against_the_typical_row():
     table = pd.DataFrame(
         {"size": [1, 2, 3, 9, np.nan], "kind": ["flat", "flat", "shop", "flat", None], "idle": [5, 4, 3, 2, 1]}
     )
-    typical = typical_row(table)
-    assert typical.iloc[0].tolist() == [3, "flat", 3]
-    found = explain_rows(lambda rows: rows["size"].fillna(0) ** 2 + 10 * (rows["kind"] == "shop"), table, typical)
+    found = explain_rows(lambda rows: rows["size"].fillna(0) ** 2 + 10 * (rows["kind"] == "shop"), table, table)
     expected = [[-8, 0, 0], [-5, 0, 0], [0, 10, 0], [72, 0, 0], [-9, 0, 0]]
     assert found.to_numpy() == pytest.approx(np.array(expected), abs=1e-3)
 

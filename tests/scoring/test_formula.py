@@ -11,7 +11,7 @@ from sklearn.base import clone
 from scoring import Formula, FormulaRegressor, ScoringError
 from scoring.formula.factors import Among, Exponential, Hinge, Near, Step
 from scoring.formula.selection import select
-from scoring.formula.study import study_formula
+from scoring.formula.study import study_formula, teaching_rows
 
 
 def flats(rows, seed=0):
@@ -189,7 +189,11 @@ def test_a_study_is_out_of_fold_and_the_same_in_any_order():
     study = study_formula(FormulaRegressor(), table, price)
     assert study.accuracy.linear < 0.85 < 0.97 < study.accuracy.formula
     assert study.expected[:20] == pytest.approx(study.formula.predict(table[:20]))
-    assert not np.isclose(study.expected[20:], study.formula.predict(table[20:])).any()
+    rows = teaching_rows(FormulaRegressor(), table, price)
+    taught, held = rows[study.folds[rows] != 3], study.folds == 3
+    assert study.expected[held] == pytest.approx(
+        FormulaRegressor().fit(table.iloc[taught], price[taught]).predict(table[held])
+    )
     floor = next(plot for plot in study.plots if plot.column == "floor")
     assert floor.formula[-1] - floor.formula[0] == pytest.approx(30, abs=2)
     assert floor.trees == pytest.approx(floor.formula, abs=6)
