@@ -17,6 +17,8 @@ def health(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", content_type="text/plain")
 
 
+handler404 = "investigations.api.replies.nothing_here"
+
 urlpatterns = [
     path("healthz", health, name="health"),
     path("api/v1/", include("investigations.api.urls")),

@@ -8,9 +8,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from investigations.api.base import InvestigationView
+from investigations.api.base import PAGE_SIZE, InvestigationView, page_of
 from investigations.models import Job, Role
-from investigations.selectors.jobs import get_job
+from investigations.selectors.jobs import get_job, list_jobs
 from investigations.services import jobs
 
 
@@ -18,6 +18,14 @@ class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
         model = Job
         fields = ["id", "kind", "state", "progress", "message", "result", "created_at", "finished_at"]
+
+
+class JobsView(InvestigationView):
+    roles = {"GET": Role.VIEWER}
+
+    @extend_schema(summary=f"The latest {PAGE_SIZE} jobs, newest first", responses=page_of(JobSerializer))
+    def get(self, request: Request) -> Response:
+        return self.page(JobSerializer(list_jobs(self.member)[:PAGE_SIZE], many=True).data, None)
 
 
 class JobView(InvestigationView):
@@ -33,4 +41,4 @@ class JobView(InvestigationView):
         return self.get(request, job_id)
 
 
-routes = [path("jobs/<uuid:job_id>/", JobView.as_view())]
+routes = [path("jobs/", JobsView.as_view()), path("jobs/<uuid:job_id>/", JobView.as_view())]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
@@ -46,6 +48,13 @@ def refusal(error: Exception, context: dict[str, Any]) -> Response | None:
         code = CODES.get(response.status_code, "invalid")
         response.data = {"error": {"code": code, "message": " ".join(_sentences(response.data))}}
     return response
+
+
+def nothing_here(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django's answer for an address that matches no route."""
+    if not request.path.startswith("/api/"):
+        return render(request, "404.html", status=404)
+    return JsonResponse({"error": {"code": CODES[404], "message": "The API has no such address."}}, status=404)
 
 
 def _sentences(detail: object, place: str = "") -> Iterator[str]:

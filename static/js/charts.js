@@ -18,7 +18,7 @@ function theme() {
     font: variable("font"),
     aria: false,
     view: { stroke: null },
-    mark: { color: variable("accent") },
+    mark: { color: variable("accent"), aria: false },
     text: { color: variable("text") },
     rule: { color: variable("muted") },
     axis: { ...words, domainColor: variable("edge"), tickColor: variable("edge"), gridColor: variable("line") },

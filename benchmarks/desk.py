@@ -1,0 +1,126 @@
+"""Time the running site as its users call it: upload to queue, every page, the next lead, Retrain and the export.
+
+desk.py leads [COUNT]       one generated dataset of COUNT rows (1,000,000), ranked row by row
+desk.py county [FOLDER]     permits.csv, parcels.csv and utilities.csv in FOLDER, or a generated 20,000-permit county
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from playwright.sync_api import sync_playwright
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from investigations.pipeline.example import write_county
+from tests.harness.site import Site
+
+EDITOR = "editor@example.org"
+PAGES = ["review/", "review/?all", "review/?search=oak", "review/?labelled=nobody&where=score>1", "review/?sort=tails"]
+PAGES += ["overview/", "activity/", "files/", "matches/", "measures/", "model/", "model/history/", "people/"]
+LABELS = 200
+PATIENCE = 30 * 60_000
+
+
+def write_leads(folder, count):
+    rng = np.random.default_rng(0)
+    words = np.array(["Oak", "Elm", "Ash", "Fir", "Yew", "Bay", "Box", "Fig"])
+    amounts = np.exp(rng.normal(size=(count, 4)) @ rng.normal(0, 0.4, (4, 20)) + rng.normal(5, 0.2, (count, 20))).round(
+        2
+    )
+    columns = {
+        "account_id": np.char.add("A", rng.permutation(count).astype(str)),
+        "owner_name": np.char.add(
+            np.char.add(rng.choice(words, count), " Holdings "), rng.integers(99999, size=count).astype(str)
+        ),
+        "kind": rng.choice(words, count),
+    }
+    pyarrow.csv.write_csv(
+        pa.table(columns | {f"amount {n}": amounts[:, n] for n in range(20)}), folder / "accounts.csv"
+    )
+    return [folder / "accounts.csv"]
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def upload_and_rank(page, files):
+    page.get_by_label("Name").fill("Benchmark")
+    page.get_by_role("button", name="Start an investigation").click()
+    root = page.url.removesuffix("files/")
+    page.locator("input[type=file]").first.set_input_files(files[0])
+    page.get_by_text(" rows.").first.wait_for()
+    if files[1:]:
+        page.locator("input[type=file]").nth(1).set_input_files(files[1:])
+        page.get_by_text(" rows.").nth(len(files) - 1).wait_for()
+    page.goto(f"{root}matches/")
+    page.locator("main button.primary").last.click()
+    page.locator(".job").wait_for()
+    page.goto(f"{root}review/")
+    page.locator("article.lead").wait_for()
+
+
+# From the key to the next lead being in the page, as the browser measures it.
+PRESS = """key => new Promise(done => {
+    const start = performance.now();
+    new MutationObserver(() => done(performance.now() - start)).observe(document.getElementById("pane"), {childList: true});
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+})"""
+
+
+def measure(page, files):
+    print(f"upload to ranked queue   {seconds(lambda: upload_and_rank(page, files)):8.1f} s")
+    root, rng = page.url.partition("review/")[0], np.random.default_rng(0)
+    waits = []
+    for key in rng.choice(list("0012t9"), LABELS):
+        waits.append(page.evaluate(PRESS, str(key)))
+        page.wait_for_timeout(100)
+    print(
+        f"next lead                {np.median(waits):8.0f} ms median, {np.percentile(waits, 95):.0f} ms at the 95th percentile"
+    )
+
+    def retrain():
+        page.get_by_role("button", name="Retrain").click()
+        page.get_by_text("Retrained on").wait_for()
+
+    print(f"Retrain, click to queue  {seconds(retrain):8.1f} s")
+    for address in PAGES:
+        times = [
+            1000 * seconds(lambda url=root + address: page.request.get(url, fail_on_status_code=True)) for _ in range(6)
+        ]
+        print(f"{address:40} {np.median(times[1:]):5.0f} ms, the first time {times[0]:.0f} ms")
+    print(
+        f"CSV of every lead        {seconds(lambda: page.request.head(root + 'review/export/', timeout=PATIENCE)):8.1f} s"
+    )
+
+
+def main(kind, argument=None):
+    with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch)) as site, sync_playwright() as playwright:
+        folder = Path(argument if kind == "county" and argument else scratch)
+        if kind == "leads":
+            files = write_leads(folder, int(argument or 1_000_000))
+        else:
+            if not argument:
+                write_county(folder, permits=20_000)
+            files = [folder / f"{name}.csv" for name in ("permits", "parcels", "utilities")]
+        site.run("demo", "--owner=warm@example.org")  # Fills the compiler's cache.
+        site.start()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(PATIENCE)
+        site.sign_in(page, EDITOR)
+        page.goto(site.url)
+        measure(page, files)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] not in (["leads"], ["county"]):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
