@@ -1,6 +1,7 @@
 """Makes a ranking from a run and labels, and reads it back."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -105,6 +106,8 @@ def build_ranking(
     summary = {
         "kind": ranking.model.kind,
         "labels": len(ranking.labelled),
+        "explores": ranking.explores,
+        "check": asdict(ranking.check(None if previous is None else _unseen_scores(previous, run, ranking.labelled))),
         "moved": _moves(run, order, previous) if previous is not None else None,
     }
     folder.mkdir(parents=True, exist_ok=True)
@@ -114,6 +117,12 @@ def build_ranking(
     write_columns(folder / "labels.arrow", {"position": ranking.labelled, "label": ranking.labels})
     write_json(folder / "ranking.json", {"model": ranking.model.to_json(), "summary": summary})
     return StoredRanking(folder, run)
+
+
+def _unseen_scores(previous: StoredRanking, run: StoredRun, positions: Positions) -> Numbers:
+    """These leads' previous scores, or NaN where that ranking lacked the lead or was fitted on its label."""
+    before = previous.run.positions(run.ids.take(positions))
+    return np.where((before < 0) | np.isin(before, previous.labels.index), np.nan, previous.scores[before])
 
 
 def _moves(run: StoredRun, order: Positions, previous: StoredRanking) -> dict[str, Any]:

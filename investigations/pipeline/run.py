@@ -80,14 +80,14 @@ def build_run(
 
 
 def _refuse_if_empty(recipe: Recipe, filtered: Filtered) -> None:
+    if not len(filtered.kept) + sum(filtered.dropped):
+        raise RecipeError(f"{recipe.primary} has no rows, so there are no leads.")
     if not any(measure.ranked for measure in filtered.measures):
         raise RecipeError(
             f"There is nothing to rank {recipe.primary} by. Add a measure, or link it to another dataset."
         )
     if len(filtered.kept):
         return
-    if not any(filtered.dropped):
-        raise RecipeError(f"{recipe.primary} has no rows, so there are no leads.")
     counts = "; ".join(
         f"“{rule.describe()}” drops {count:,}" for rule, count in zip(recipe.filters, filtered.dropped, strict=True)
     )

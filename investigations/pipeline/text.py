@@ -14,6 +14,8 @@ ASCII_FOLD = np.array(
     [byte if byte >= 128 else ord(chr(byte).upper()) if chr(byte).isalnum() else ord(" ") for byte in range(256)],
     dtype=np.uint8,
 )
+# Letters that Unicode does not take apart into a plain one and an accent.
+SPELLED_OUT = {"Ø": "O", "Ł": "L", "Đ": "D", "Æ": "AE", "Œ": "OE", "ẞ": "SS"}
 
 
 def cells(table: Source, column: str, rows: Positions | None = None) -> pa.Array:
@@ -28,7 +30,9 @@ def words(texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
     foreign = pc.invert(pc.string_is_ascii(texts))
     if foreign.true_count:
         plain = pc.utf8_upper(pc.utf8_normalize(texts.filter(foreign), "NFKD"))
-        plain = pc.replace_substring_regex(plain, r"[\x{0300}-\x{036f}’]", "")
+        plain = pc.replace_substring_regex(plain, r"[\x{0300}-\x{036f}’']", "")
+        for letter, spelling in SPELLED_OUT.items():
+            plain = pc.replace_substring(plain, letter, spelling)
         texts = pc.replace_with_mask(texts, foreign, pc.replace_substring_regex(plain, r"[\pP\pZ]", " "))
     texts = pc.replace_substring(texts, "'", "")
     _, offsets, letters = texts.buffers()

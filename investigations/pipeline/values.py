@@ -1,5 +1,7 @@
 """A column of numbers, dates or categories, as measures pass it to each other."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import reduce
@@ -65,14 +67,13 @@ class Values:
         return number_passes(check.test, self.data, [self._parse(name, text) for text in check.wanted])
 
     def _parse(self, name: str, text: str) -> float:
-        try:
-            return (date.fromisoformat(text) - EPOCH).days if self.kind == "date" else float(text)
-        except ValueError:
-            example = "2024-01-31" if self.kind == "date" else "25000 or 0.5"
-            raise RecipeError(
-                f"“{name}” holds {KIND_IN_WORDS[self.kind]}, so it cannot be compared with “{text}”. "
-                f"Write the value like {example}."
-            ) from None
+        with suppress(ValueError):
+            if math.isfinite(value := (date.fromisoformat(text) - EPOCH).days if self.kind == "date" else float(text)):
+                return value
+        raise RecipeError(
+            f"“{name}” holds {KIND_IN_WORDS[self.kind]}, so it cannot be compared with “{text}”. "
+            f"Write the value like {'2024-01-31' if self.kind == 'date' else '25000 or 0.5'}."
+        )
 
 
 def is_about_spelling(check: Check) -> bool:

@@ -1,0 +1,41 @@
+"""A reporter builds a measure and a filter from menus, and retrains with them."""
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_from_menus_to_a_new_ranking(site, page, accessible):
+    investigation = site.run("demo", "--owner=measures@example.org")
+    site.sign_in(page, "measures@example.org")
+    page.goto(f"{site.url}/i/{investigation}/measures/")
+    accessible(page)
+    page.get_by_role("link", name="Add a measure").click()
+    preview = page.get_by_role("region", name="Preview")
+    page.get_by_label("Only rows where").select_option("row:exemptions")
+    page.get_by_label("Test").select_option("contains")
+    expect(preview).to_contain_text("Fill in “Value”")
+    page.get_by_label("Value").press_sequentially("OV65")
+    expect(preview).to_contain_text("where exemptions contains OV65")
+    page.get_by_label("And where").select_option("row:property_address")
+    expect(preview).to_contain_text("contains OV65 and property_address matched")
+    accessible(page)
+    page.get_by_label("Name").fill("Senior exemptions on rentals")
+    page.get_by_role("button", name="Save the measure").click()
+
+    page.get_by_role("link", name="Add a filter").click()
+    page.get_by_label("Drop leads where").select_option("Properties owned")
+    page.get_by_label("Value").fill("0")
+    expect(preview).to_contain_text("Drops")
+    dropped = preview.locator("strong").inner_text().split()[1]
+    page.get_by_role("button", name="Save the filter").click()
+    page.get_by_role("button", name="Retrain").click()
+    expect(page.get_by_text(f"Dropped {dropped}")).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("listitem").filter(has_text="Senior exemptions on rentals")).to_contain_text("0 to")
+
+    page.get_by_role("link", name="Set up Homestead exemptions").click()
+    page.get_by_label("The type of rental").select_option("")
+    expect(page.get_by_label("The type where the owner lives")).to_have_count(0)
+    page.get_by_label("The type of rental").select_option("rental_type")
+    expect(page.get_by_label("The type where the owner lives")).to_have_value("Room in own home")
+    accessible(page)
