@@ -1,6 +1,5 @@
 """One worker process: a Celery worker that takes a job at a time and gives it back when asked to stop."""
 
-import importlib
 import logging
 import os
 import signal
@@ -13,7 +12,7 @@ from celery import signals
 from django.conf import settings
 from django.db import Error
 
-from investigations.jobs import clearing, sweeper
+from investigations.jobs import clearing, runner, sweeper
 from leadline.celery import app
 from leadline.startup import repeat
 
@@ -67,7 +66,7 @@ def _warm_up(*, compiling: bool) -> None:
     try:
         from leadline.warm_up import warm_up
 
-        importlib.import_module("sklearn.linear_model")
+        runner.definition("rank")
         if compiling:
             warm_up()
     except Exception:  # Whatever is wrong, a real job will meet it too, and can tell its author.

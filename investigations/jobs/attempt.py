@@ -81,7 +81,7 @@ class Attempt:
     def share_out(
         self, kind: str, slices: Sequence[dict[str, Any]], start: float = 0, end: float = 1
     ) -> list[dict[str, Any]]:
-        """The results of one job for each set of arguments. They move the bar from `start` to `end`, each by its weight.
+        """The results of one job for each set of arguments. They move the bar from `start` to `end`, by weight.
 
         No worker waits for them. This attempt ends here, and the last slice sends the job again; it then runs from
         the top, past its steps done `once`, and this call returns.

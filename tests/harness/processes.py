@@ -46,3 +46,10 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This needs {what}.")
     return found
+
+
+def group_of(process):
+    """The command line of each living process in its group, by process id."""
+    listing = subprocess.run(["ps", "-Aww", "-o", "pid=,pgid=,stat=,args="], capture_output=True, text=True).stdout
+    rows = [line.split(None, 3) for line in listing.splitlines()]
+    return {int(pid): command for pid, group, state, command in rows if int(group) == process.pid and "Z" not in state}

@@ -59,9 +59,9 @@ class Site:
         for process in self.processes:
             kill(process)
 
-    def spawn(self, *arguments, **options):
+    def spawn(self, *arguments, program=LEADLINE, **options):
         """Leave a `leadline` command running."""
-        self.processes.append(spawn([*LEADLINE, *arguments], self.log, env=self.environment, **options))
+        self.processes.append(spawn([*program, *arguments], self.log, env=self.environment, **options))
         return self.processes[-1]
 
     def start(self, *arguments, **options):
@@ -85,6 +85,13 @@ class Site:
         done = subprocess.run([sys.executable, "-c", code], env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+    def token(self, email):
+        """A token that can write. The account is made if need be."""
+        return self.python(f"""
+            from investigations.services import accounts, tokens
+            print(tokens.create(accounts.ensure_account({email!r}), "test", can_write=True))
+        """)
 
     def session(self, email):
         """A signed-in session's key. The account is made if need be, and its password becomes PASSWORD."""
