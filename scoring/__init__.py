@@ -15,6 +15,7 @@ _MODULE_OF = {
     "Ranking": "scoring.ranking",
     "Reason": "scoring.explain",
     "ScoringError": "scoring.errors",
+    "TextClassifier": "scoring.text.classifier",
 }
 
 __all__ = sorted(_MODULE_OF)
