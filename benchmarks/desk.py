@@ -71,7 +71,8 @@ def upload_and_rank(page, files):
 # From the key to the next lead being in the page, as the browser measures it.
 PRESS = """key => new Promise(done => {
     const start = performance.now();
-    new MutationObserver(() => done(performance.now() - start)).observe(document.getElementById("pane"), {childList: true});
+    const watcher = new MutationObserver(() => done(performance.now() - start));
+    watcher.observe(document.getElementById("pane"), {childList: true});
     document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
 
@@ -83,9 +84,7 @@ def measure(page, files):
     for key in rng.choice(list("0012t9"), LABELS):
         waits.append(page.evaluate(PRESS, str(key)))
         page.wait_for_timeout(100)
-    print(
-        f"next lead                {np.median(waits):8.0f} ms median, {np.percentile(waits, 95):.0f} ms at the 95th percentile"
-    )
+    print(f"next lead, median and 95th percentile   {np.median(waits):.0f} and {np.percentile(waits, 95):.0f} ms")
 
     def retrain():
         page.get_by_role("button", name="Retrain").click()
@@ -97,9 +96,8 @@ def measure(page, files):
             1000 * seconds(lambda url=root + address: page.request.get(url, fail_on_status_code=True)) for _ in range(6)
         ]
         print(f"{address:40} {np.median(times[1:]):5.0f} ms, the first time {times[0]:.0f} ms")
-    print(
-        f"CSV of every lead        {seconds(lambda: page.request.head(root + 'review/export/', timeout=PATIENCE)):8.1f} s"
-    )
+    export = seconds(lambda: page.request.head(f"{root}review/export/", timeout=PATIENCE, fail_on_status_code=True))
+    print(f"CSV of every lead        {export:8.1f} s")
 
 
 def main(kind, argument=None):

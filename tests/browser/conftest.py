@@ -7,6 +7,8 @@ import pytest
 
 from tests.harness.processes import wait_for
 
+NAMES = ("Edith", "Rafael", "Cora")
+
 
 @dataclass
 class Newsroom:
@@ -40,7 +42,7 @@ def newsroom(site, new_page):
         from django.test import Client
         from investigations.models import Membership, User
         from investigations.services import investigations, jobs, tokens
-        users = [User.objects.create_user(f"{{name}}-{uuid.uuid4().hex}@example.org", name=name) for name in ("Edith", "Rafael", "Cora")]
+        users = [User.objects.create_user(f"{{name}}@{uuid.uuid4().hex}.example", name=name) for name in {NAMES}]
         member = investigations.create(users[0], "Rentals")
         for user in users[1:]:
             Membership.objects.create(investigation=member.investigation, user=user, role="reporter")
@@ -50,6 +52,6 @@ def newsroom(site, new_page):
             (client := Client()).force_login(user)
             print(client.cookies["sessionid"].value)
     """).split()
-    room = Newsroom(site, investigation, dict(zip(("Edith", "Rafael", "Cora"), sessions, strict=True)), token, new_page)
+    room = Newsroom(site, investigation, dict(zip(NAMES, sessions, strict=True)), token, new_page)
     room.finish_jobs()
     return room
