@@ -27,7 +27,12 @@ HOWS = {
     "commonest": "Commonest value",
 }
 COLUMN_TYPES = {"sum": ("number",), "mean": ("number",), "minimum": ("number", "date"), "maximum": ("number", "date")}
-TEXT_TESTS = {"contains": "contains", "does_not_contain": "does not contain", "starts_with": "starts with"}
+TEXT_TESTS = {
+    "contains": "contains",
+    "does_not_contain": "does not contain",
+    "has_word": "has the word",
+    "starts_with": "starts with",
+}
 COMPARISONS = {
     "category": TEXT_TESTS,
     "number": {"above": "is above", "at_least": "is at least", "below": "is below", "at_most": "is at most"},
@@ -87,13 +92,13 @@ def _summary(menus: Menus, inputs: Inputs) -> Settings:
             f"primary:{name}": f"{name} ({recipe.primary})" for name in inputs.primary.names
         }
     where: list[Settings] = []
-    while True:
-        prefix = f"where.{len(where)}."
+    for number, place in enumerate(menus.places("where", ".subject")):
+        prefix = f"{place}."
         with menus.row():
-            label, blank = ("And where", "Nothing more") if where else ("Only rows where", "Use every row")
+            label, blank = ("And where", "Nothing more") if number else ("Only rows where", "Use every row")
             subject = menus.choose(f"{prefix}subject", label, groups=subjects, blank=blank, required=False)
             if not subject:
-                break
+                continue
             side, _, name = subject.partition(":")
             source = inputs.primary if side == "primary" else table
             is_matched = side == "row" and dataset != recipe.primary and name in recipe.match_columns(dataset)
@@ -185,6 +190,8 @@ def given_by(part: BaseMeasure | Filter) -> dict[str, str]:
     given = as_given(part.model_dump())
     if isinstance(part, Check):
         given["value"] = OR.join(part.wanted)
+    elif part.name == part.describe()[:NAME_LENGTH]:
+        given["name"] = ""  # A name that was made from the description goes on following it.
     for number, condition in enumerate(part.where if isinstance(part, Summary) else ()):
         given[f"where.{number}.subject"] = f"{'primary' if condition.of_primary else 'row'}:{condition.column}"
         given[f"where.{number}.value"] = OR.join(condition.wanted)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from typing import Literal
 
 from investigations.errors import Invalid
@@ -50,33 +51,41 @@ class Menus:
             }
         values = [value for group in parts.values() for value in group]
         value = self.given.get(name, "")
-        value = value if value in values else next(iter(values), "")
-        self._add(
-            Control(
-                "select",
-                name,
-                label,
-                value,
-                [(title, list(group.items())) for title, group in parts.items() if group],
-                hint=hint,
-            ),
-            required,
-        )
-        return value
+        # A choice that is no longer on offer stays in sight, so that saving never drops it unnoticed.
+        stale = bool(blank and value) and value not in values
+        if stale:
+            parts["No longer available"] = {value: value.rpartition(":")[2]}
+            self.missing.append(label)
+        elif value not in values:
+            value = next(iter(values), "")
+        shown = [(title, list(group.items())) for title, group in parts.items() if group]
+        self._add(Control("select", name, label, value, shown, hint=hint), required)
+        return "" if stale else value
+
+    def places(self, name: str, head: str = "") -> list[str]:
+        """The prefix of each entry in a list that has been chosen, and then that of a new one."""
+        entries = takewhile(lambda entry: entry + head in self.given, (f"{name}.{number}" for number in count()))
+        chosen = [entry for entry in entries if self.given[entry + head]]
+        # An entry that was cleared leaves no gap.
+        moved = {
+            f"{name}.{number}{key.removeprefix(entry)}": value
+            for number, entry in enumerate(chosen)
+            for key, value in self.given.items()
+            if key == entry or key.startswith(f"{entry}.")
+        }
+        self.given = {key: value for key, value in self.given.items() if not key.startswith(f"{name}.")} | moved
+        return [f"{name}.{number}" for number in range(len(chosen) + 1)]
 
     def several(self, name: str, labels: tuple[str, str], groups: Mapping[str, Options], least: int) -> list[str]:
         """A menu for each choice so far, and one more."""
-        chosen: list[str] = []
+        chosen = []
         with self.row():
-            while value := self.choose(
-                f"{name}.{len(chosen)}",
-                labels[bool(chosen)],
-                groups=groups,
-                blank="Choose…" if len(chosen) < least else "Nothing more",
-                required=len(chosen) < least,
-            ):
-                chosen.append(value)
-        return chosen
+            for number, place in enumerate(self.places(name)):
+                blank = "Choose…" if number < least else "Nothing more"
+                chosen.append(
+                    self.choose(place, labels[number > 0], groups=groups, blank=blank, required=number < least)
+                )
+        return [value for value in chosen if value]
 
     def text(
         self, name: str, label: str, suggestions: Iterable[str] = (), *, required: bool = True, hint: str = ""
@@ -105,7 +114,7 @@ class Menus:
 
     def require_complete(self) -> None:
         if self.missing:
-            raise Invalid(f"“{self.missing[0]}” is still empty.")
+            raise Invalid(f"“{self.missing[0]}” still needs an answer.")
 
     def _add(self, control: Control, required: bool) -> None:
         if not self._in_row:

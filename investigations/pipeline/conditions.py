@@ -26,7 +26,7 @@ class Check(Part):
 
     @property
     def test_in_words(self) -> str:
-        words = self.test.replace("_", " ")
+        words = self.test.replace("_", " ").replace("has word", "has the word")
         return f"is {words}" if self.test in COMPARISONS else words
 
     @model_validator(mode="after")
@@ -51,7 +51,7 @@ class Condition(Check):
     of_primary: bool = False
 
     def describe(self) -> str:
-        return self.sentence(f"the primary row’s {self.column}" if self.of_primary else self.column)
+        return self.sentence(f"the list’s {self.column}" if self.of_primary else self.column)
 
 
 class Filter(Check):

@@ -18,7 +18,9 @@ def with_measure(recipe: Recipe, tables: Tables, measure: BaseMeasure, replacing
         return recipe.changed(measures=[*recipe.measures, measure])
     earlier, later = _around(recipe, replacing)
     left_out = tuple(measure.name if name == replacing else name for name in recipe.ranking.left_out)
+    marks = recipe.audit.marks
     return recipe.changed(
+        audit={"marks": marks | {measure.name: marks[replacing]} if replacing in marks else marks},
         automatic_except=_excepting(recipe, replacing),
         measures=[*earlier, measure, *(other.with_input_renamed(replacing, measure.name) for other in later)],
         filters=[
@@ -43,7 +45,7 @@ def without_measure(recipe: Recipe, name: str) -> Recipe:
 
 
 def with_filter(recipe: Recipe, rule: Filter, replacing: Filter | None = None) -> Recipe:
-    if rule != replacing and rule in recipe.filters:
+    if any(other != replacing and other.describe() == rule.describe() for other in recipe.filters):
         raise RecipeError(f"There is already a filter “{rule.describe()}”.")
     kept = [rule if other == replacing else other for other in recipe.filters]
     return recipe.changed(filters=kept if replacing else [*kept, rule])

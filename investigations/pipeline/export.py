@@ -33,7 +33,7 @@ def lead_table(
     reasons = run.ranker.top_reasons(ranking.model, positions)
     columns += zip(reasons.column_names, reasons.columns, strict=True)
     for dataset in run.recipe.used_datasets if run.recipe.links else ():
-        columns.append((f"rows in {dataset}", _match_summaries(run, dataset, positions, verdicts)))
+        columns.append((f"how {dataset} matched", _match_summaries(run, dataset, positions, verdicts)))
     for measure in run.measures:
         values = run.column(measure.id).take(positions)
         columns.append((measure.name, pa.array(values, from_pandas=True) if measure.kind == "number" else values))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from investigations.pipeline.conditions import MATCH_TESTS, Check, Condition, Filter
 from investigations.pipeline.members import Leads, Members
@@ -48,8 +49,13 @@ class Rows:
     rows: Positions
 
     def text(self, name: str) -> pa.Array:
-        find_column(self.dataset, self.table, name)
-        return cells(self.table, name, self.rows)
+        """A ZIP+4 is cut to its five digits, or nearly every address would be a group of its own."""
+        is_zip = find_column(self.dataset, self.table, name).role == "zip"
+        texts = cells(self.table, name, self.rows)
+        if not is_zip:
+            return texts
+        coded = texts.dictionary_encode()
+        return pc.replace_substring_regex(coded.dictionary, r"^(\d{5})([- ]?\d{4}|\.0|-)$", r"\1").take(coded.indices)
 
     def typed(self, name: str) -> Values:
         if find_column(self.dataset, self.table, name).type == "text":

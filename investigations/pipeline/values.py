@@ -77,4 +77,4 @@ class Values:
 
 
 def is_about_spelling(check: Check) -> bool:
-    return check.test in ("contains", "does_not_contain", "starts_with")
+    return check.test in ("contains", "does_not_contain", "has_word", "starts_with")

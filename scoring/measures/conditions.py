@@ -14,6 +14,7 @@ Test = Literal[
     "is_not",
     "contains",
     "does_not_contain",
+    "has_word",
     "starts_with",
     "above",
     "at_least",
@@ -38,10 +39,10 @@ def text_passes(test: str, values: pa.Array, wanted: Sequence[str]) -> Flags:
     codes, distinct = encode(values)
     if test == "is_blank":
         return codes < 0
-    folded = _fold(distinct)
-    check = {"is": pc.equal, "contains": pc.match_substring, "starts_with": pc.starts_with}[test]
+    fold = _spaced_words if test == "has_word" else _fold
+    folded, check = fold(distinct), {"is": pc.equal, "starts_with": pc.starts_with}.get(test, pc.match_substring)
     passed = np.zeros(len(distinct) + 1, dtype=bool)  # The extra place, at -1, is for blanks.
-    for text in _fold(pa.array(wanted, pa.string())).to_pylist():
+    for text in fold(pa.array(wanted, pa.string())).to_pylist():
         passed[:-1] |= check(folded, text).to_numpy(zero_copy_only=False)
     return passed[codes]
 
@@ -53,6 +54,11 @@ def number_passes(test: str, values: Numbers, wanted: Sequence[float]) -> Flags:
         return np.isnan(values)
     passed: Flags = np.isin(values, wanted) if test == "is" else COMPARISONS[test](values, wanted[0])
     return passed
+
+
+def _spaced_words(texts: pa.Array) -> pa.Array:
+    """With one space before and after every word, and no punctuation."""
+    return pc.replace_substring_regex(pc.binary_join_element_wise("", _fold(texts), "", " "), r"[^\pL\pM\pN]+", " ")
 
 
 def _fold(texts: pa.Array) -> pa.Array:

@@ -14,25 +14,29 @@ from scoring.measures.summaries import summarise
 
 # As appraisal rolls write it, the most specific first. A roll may also have a yes-or-no column.
 HOMESTEAD_CODES = ("HOMESTEAD", "HS", "HMSTD", "HX", "HOMEOWNER", "HO", "HOM", "STAR", "PRE", "YES", "Y", "TRUE")
+DENIALS = ("non-homestead", "non homestead", "no homestead")
 
 
 def _build(recipe: Recipe, answers: Answers) -> list[Summary]:
     roll, rental_type = answers["roll"], answers["rental_type"]
-    exempt = Condition(column=answers["exemptions"], test="contains", value=answers["code"])
+    exempt = [Condition(column=answers["exemptions"], test="has_word", value=answers["code"])]
+    if answers["code"].lower() == "homestead":
+        exempt.append(Condition(column=answers["exemptions"], test="does_not_contain", value=DENIALS))
     measures = [
         Summary(name="Properties owned", dataset=roll, how="count"),
-        Summary(name="Homestead exemptions", dataset=roll, how="count", where=(exempt,)),
+        Summary(name="Homestead exemptions", dataset=roll, how="count", where=tuple(exempt)),
     ]
     if answers["address"]:
-        name, where = "Exemptions on rentals", [exempt, Condition(column=answers["address"], test="matched")]
+        name, where = "Exemptions on rentals", [*exempt, Condition(column=answers["address"], test="matched")]
         if rental_type and answers["lived_in"]:
             # Someone who lets a room in her own home is entitled to the exemption on it.
             name = "Exemptions on whole-home rentals"
+            where.append(Condition(column=rental_type, of_primary=True, test="is_not_blank"))
             where.append(Condition(column=rental_type, of_primary=True, test="is_not", value=answers["lived_in"]))
         measures.append(Summary(name=name, dataset=roll, how="count", where=tuple(where)))
     if answers["amount"]:
         measures.append(
-            Summary(name="Total exempted", dataset=roll, how="sum", column=answers["amount"], where=(exempt,))
+            Summary(name="Total exempted", dataset=roll, how="sum", column=answers["amount"], where=tuple(exempt))
         )
     if answers["value"]:
         measures.append(Summary(name="Average property value", dataset=roll, how="mean", column=answers["value"]))

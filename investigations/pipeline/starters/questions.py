@@ -99,7 +99,8 @@ class Starter:
                 raise RecipeError(f"“{self.title}” needs an answer to “{question.label}”.")
         parts = self.build(recipe, answers)
         measures = {part.name: part for part in parts if isinstance(part, BaseMeasure)}
-        filters = [part for part in parts if isinstance(part, Filter) and part not in recipe.filters]
+        present = {rule.describe() for rule in recipe.filters}
+        filters = [part for part in parts if isinstance(part, Filter) and part.describe() not in present]
         return recipe.changed(
             automatic_measures=False,
             measures=[*measures.values(), *(own for own in recipe.measures if own.name not in measures)],

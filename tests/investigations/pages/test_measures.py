@@ -59,7 +59,17 @@ def test_a_refused_measure_keeps_what_was_typed(example):
     assert reply.status_code == 400
     assert "already a measure called" in reply.text
     assert as_drawn(reply.text)["where.0.value"] == "OV65"
-    assert "“Value” is still empty" in example.reporter.post("measures/new/", SENIORS | {"where.0.value": ""}).text
+    assert (
+        "“Value” still needs an answer" in example.reporter.post("measures/new/", SENIORS | {"where.0.value": ""}).text
+    )
+
+
+def test_a_cleared_condition_spares_the_next_and_one_whose_column_is_gone_is_not_dropped(example):
+    second = {"where.1.subject": "row:condition", "where.1.test": "is", "where.1.value": "Poor"}
+    cleared = example.reporter.post("measures/new/", SENIORS | second | {"where.0.subject": ""}, **LIVE)
+    assert "parcels where condition is Poor" in cleared.text
+    stale = example.reporter.post("measures/new/", SENIORS | second | {"where.0.subject": "row:renamed"})
+    assert (stale.status_code, as_drawn(stale.text)["where.0.subject"]) == (400, "row:renamed")
 
 
 def test_every_kind_can_be_built_and_survives_its_edit_form_unchanged(example):

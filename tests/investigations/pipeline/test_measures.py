@@ -11,7 +11,7 @@ from investigations.pipeline import KeyedVerdict, RecipeError
 LOTS = """
     row,lot_id,owner_name,zip,class,value,area,bought,sold
     1,A-1,Ines Marlowe,02134,house,100,10,2020-01-01,2020-01-31
-    2,A-2,Piet Vandersol,02134,house,300,0,2020-02-28,2020-03-01
+    2,A-2,Piet Vandersol,02134-0917,house,300,0,2020-02-28,2020-03-01
     3,A-3,City of Larkfield,02134,park,5000,30,2001-05-05,
     4,A-4,Noor Castellan,02199,house,200,20,2019-12-31,2019-12-30
 """

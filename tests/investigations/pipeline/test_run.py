@@ -99,8 +99,8 @@ def test_exports_show_verdicts_that_are_newer_than_the_run(county, make):
     (lead,) = pipeline.lead_table(ranking, county.tables, [position], {"status": ["new"]}, verdicts).to_pylist()
     assert (lead["status"], lead["key"], lead["permits: permit_id"]) == ("new", key, key)
     assert lead["Properties owned"] == len(parcels)
-    assert f"{parcels[0]}: A person said: different" in lead["rows in parcels"]
-    assert "R9: A person said: same" in lead["rows in parcels"]
+    assert f"{parcels[0]}: A person said: different" in lead["how parcels matched"]
+    assert "R9: A person said: same" in lead["how parcels matched"]
 
     records = pipeline.record_table(ranking, county.tables, [position], {"status": ["new"]}, verdicts).to_pandas()
     assert records[records.verdict.notna()].record.tolist() == parcels[:1]

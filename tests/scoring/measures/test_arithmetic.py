@@ -89,6 +89,8 @@ def test_a_short_code_has_no_prefix():
         ("does_not_contain", ["HS"], [0, 0, 1, 1]),
         ("is", ["hs", "ag "], [1, 0, 1, 0]),
         ("is_not", ["HS"], [0, 1, 1, 1]),
+        ("has_word", ["hs"], [1, 1, 0, 0]),
+        ("has_word", ["ov", "a"], [0, 0, 0, 0]),
         ("starts_with", ["ov"], [0, 1, 0, 0]),
         ("is_blank", [], [0, 0, 0, 1]),
     ],
