@@ -10,8 +10,8 @@ from scoring.columns import MISSING, Column, Floats, Positions
 # Tables of this size stay in the processor's cache. A measure with more distinct values shares codes.
 MAX_LEVELS = 4096
 MAX_CATEGORIES = 60_000  # fits a 16-bit code
-# Nothing real is this large, and squares of anything larger would overflow.
-LARGEST = 1e100
+# Nothing real is this large or this small, and squares would overflow or vanish not far beyond.
+LARGEST, SMALLEST = 1e100, 1e-100
 
 
 def code_column(name: str, values: pd.Series) -> Column:
@@ -24,6 +24,8 @@ def code_column(name: str, values: pd.Series) -> Column:
     codes = np.full(len(numbers), MISSING, dtype=np.uint16)
     if not len(present):
         return Column(name, codes, np.array([len(numbers)]), np.array([np.nan]))
+    if max(present.max(), -present.min()) < SMALLEST:
+        present = np.zeros_like(present)
     order = np.argsort(present)
     ordered = present[order]
     starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))

@@ -23,12 +23,14 @@ def fit(numbers: Sequence[Column], components: int, rng: np.random.Generator, re
         return block @ block.T
 
     covariance = np.sum(in_threads(products, blocks(size), report), axis=0) / size
-    variances, axes = (part[..., ::-1] for part in np.linalg.eigh(covariance))
-    shares = variances.clip(0) / variances.sum()
+    # Blanks are filled with the mean before the z-scaling, so a measure with blanks is scaled up once more.
+    deviations = np.sqrt(covariance.diagonal().clip(NOISE_SHARE))[:, None]
+    variances, axes = (part[..., ::-1] for part in np.linalg.eigh(covariance / deviations / deviations.T))
+    shares = variances.clip(0) / variances.clip(0).sum()
     kept = min(components, int((shares > NOISE_SHARE).sum()))
     # An axis may come out pointing either way; the network's training should not depend on which.
     axes = axes[:, :kept] * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))][:kept])
-    projection = (axes / np.sqrt(variances[:kept])).T.copy()
+    projection = (axes / deviations / np.sqrt(variances[:kept])).T.copy()
     sample = projection @ _z_scores(numbers, rng.choice(size, min(size, TRAINING_LEADS), replace=False))
     return {"variance": shares, "projection": projection} | _train_autoencoder(sample.T, rng)
 

@@ -71,12 +71,18 @@ def fit(leads: Leads, examples: Examples, kind: Kind) -> Model:
         examples.weights,
         L1 * math.sqrt(max(1, count / STEADY_LABELS)) * np.array(list(candidates.values())),
         L2,
+        np.array([_only_adds(factors) for factors in candidates], dtype=bool),
     )
     points = {term.factors: term.weight for term in start.terms}
     for factors, weight in zip(candidates, weights.tolist(), strict=True):
         if weight:
             points[factors] = points.get(factors, 0) + TOP_LABEL * weight
     return Model(kind, TOP_LABEL * intercept, tuple(Term(weight, factors) for factors, weight in points.items()), count)
+
+
+def _only_adds(factors: tuple[Factor, ...]) -> bool:
+    """The detectors resemble each other, so with free signs they come in sets that cancel and that nobody can read."""
+    return len(factors) > 1 or (factors[0].shape == "detector" and factors[0] != OVERALL)
 
 
 def _guided_candidates(leads: Leads, examples: Examples) -> Candidates:

@@ -19,12 +19,16 @@ class Detector:
 DETECTORS = {
     "pca_distance": Detector("PCA distance", "How far a lead lies from the centre along the main patterns", 0),
     "autoencoder_error": Detector("Autoencoder error", "How badly a small network rebuilds a lead's patterns", 0),
-    "pca_autoencoder": Detector("PCA and autoencoder", "The mean of a lead's quantile ranks on those two scores", 0),
+    "pca_autoencoder": Detector(
+        "PCA and autoencoder", "The mean of a lead's ranks on PCA distance and autoencoder error", 0
+    ),
     "tails": Detector("Extreme values", "How far into the tails a lead's measures are, added up", 3),
     "near_16": Detector("Far from the crowd", "The distance to the nearest of 16 random leads", 4),
     "near_128": Detector("Far from any group", "The distance to the nearest of 128 random leads", 1),
-    "isolation": Detector("One of a kind", "The distance to the few leads most like it", 1),
-    "local_isolation": Detector("Odd among its kind", "That distance, against the same for those few leads", 0),
+    "isolation": Detector("One of a kind", "How far a lead is from the few leads most like it", 1),
+    "local_isolation": Detector(
+        "Odd among its kind", "How much more isolated a lead is than the leads most like it", 0
+    ),
     "mismatch": Detector("Measures disagree", "How far each measure is from what the lead's others predict", 1),
 }
 UNUSUALNESS = "unusualness"

@@ -94,7 +94,8 @@ def _bounds(column: Column) -> tuple[list[tuple[float, str]], list[tuple[float, 
             # A shared code holds values up to the next level. Bounds are rounded outward, so that they stay true.
             bound = levels[high + rounded]
             bound = np.ceil(bound / (step := _step(column, bound))) * step if rounded else bound
-            highs.append((float(bound), f"{percent(column.at_most[high])} of {whose} have at most {figure(bound)}"))
+            have = "none" if column.is_count and not bound else f"at most {figure(bound)}"
+            highs.append((float(bound), f"{percent(column.at_most[high])} of {whose} have {have}"))
         if low > 1:
             bound = levels[low]
             bound = np.floor(bound / (step := _step(column, bound))) * step if rounded else bound

@@ -14,9 +14,10 @@ from scoring.plots import Component, Histogram
 Spec = dict[str, Any]
 
 FLOOR = 0.5  # where a bar starts on the log scale, so that a single lead shows
-PANEL = 250
+PANEL = 280
 JITTER = 0.18  # of one step of a count, so that equal leads do not hide each other
 LONG_TAIL = 12  # spreads from the median; beyond it an axis turns logarithmic
+LARGE = 10_000  # from here an axis writes 200k, since 200,000 would run into its neighbour
 SKETCH_WIDTH, SKETCH_HEIGHT = 120, 28
 SHARE_AXIS = {"format": "%", "tickCount": 2, "grid": False, "orient": "right"}
 
@@ -48,7 +49,7 @@ def sketch(effect: Effect) -> Sketch | None:
 def histogram(plot: Histogram) -> Spec:
     low, high, most = plot.bins[0].start, plot.bins[-1].end, max(each.leads for each in plot.bins)
     scale: Spec = {"domain": [low, high], "nice": False, "zero": False}
-    axis: Spec = {"tickCount": 5, "grid": False, "format": "~g"}
+    axis: Spec = {"tickCount": 5, "grid": False, "format": ",~f"}
     if plot.logarithmic:
         scale |= {"type": "symlog", "constant": plot.unit}
         axis |= {"values": _decades(low, high, plot.unit), "labelOverlap": True}
@@ -145,7 +146,7 @@ def scatter_matrix(plots: Plots, lead_url: str) -> Spec:
         ]
         return {
             "width": PANEL,
-            "height": 0.8 * PANEL,
+            "height": 0.7 * PANEL,
             "mark": {"type": "circle", "size": 34, "opacity": 0.7, "cursor": "pointer", "aria": False},
             "encoding": {
                 "x": positions[across],
@@ -164,12 +165,14 @@ def _position(axis: Axis, number: int, rows: Sequence[Spec]) -> Spec:
     values = [row[f"at{number}"] for row in rows if row[f"at{number}"] is not None] or [axis.median]
     low, high = min(values), max(values)
     scale: Spec = {"zero": False, "nice": False, "padding": 8}
-    marks: Spec = {"tickCount": 4, "labelOverlap": True, "titleLimit": 0.8 * PANEL, "labelFlush": False}
-    marks |= {"tickMinStep": 1} if axis.is_count else {}
+    marks: Spec = {"tickCount": 4, "labelOverlap": True, "titleLimit": 0.7 * PANEL, "labelFlush": False}
+    marks |= {"minExtent": 36} | ({"tickMinStep": 1} if axis.is_count else {})
+    if max(high, -low) >= LARGE:
+        marks["labelExpr"] = "format(datum.value, '~s')"
     if max(high - axis.median, axis.median - low) > LONG_TAIL * axis.spread:
         unit = max(axis.spread, axis.is_count)
-        scale = {"type": "symlog", "constant": unit, "domain": [low, high], "nice": False}
-        marks |= {"values": _decades(low, high, unit), "format": "~s" if unit >= 1 else "~g"}
+        scale |= {"type": "symlog", "constant": unit}
+        marks |= {"values": _decades(low, high, unit), "format": ",~r"}
     return _number(f"at{number}", axis.name, scale=scale, axis=marks)
 
 

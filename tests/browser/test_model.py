@@ -1,0 +1,35 @@
+"""An editor reads the model, leaves a measure out, goes back, and opens a lead from a plot."""
+
+import re
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_from_weights_to_a_lead(site, page, accessible):
+    investigation = site.run("demo", "--owner=model-editor@example.org")
+    site.sign_in(page, "model-editor@example.org")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"{site.url}/i/{investigation}/model/")
+    accessible(page)
+    page.get_by_role("switch").first.uncheck()
+    expect(page.locator("#retraining")).to_contain_text("The recipe has changed")
+    page.get_by_role("button", name="Retrain").click()
+    expect(page.get_by_role("heading", name="Left out")).to_be_visible(timeout=60_000)
+
+    tabs = page.get_by_role("navigation", name="Section")
+    tabs.get_by_role("link", name="History").click()
+    accessible(page)
+    page.get_by_role("button", name="Use this one").click()
+    expect(page.get_by_role("status")).to_contain_text("No label has changed")
+    tabs.get_by_role("link", name="Settings").click()
+    accessible(page)
+
+    tabs.get_by_role("link", name="Plots").click()
+    dot = page.locator(".chart .mark-symbol.role-mark").first.locator("path").last
+    dot.hover(force=True)
+    name = page.locator("#vg-tooltip-element .value").first.inner_text()
+    dot.click(force=True)
+    expect(page).to_have_url(re.compile(r"/review/\?.*lead="))
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
