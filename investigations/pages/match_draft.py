@@ -33,7 +33,7 @@ class Picker:
     def example(self) -> str:
         present = [column for column in self.chosen if column in self.table.names]
         rows = self.table.select(present).slice(0, EXAMPLE_ROWS).to_pylist()
-        fullest = max(rows, key=lambda row: sum(map(bool, row.values())), default={})
+        fullest: dict[str, str | None] = max(rows, key=lambda row: sum(map(bool, row.values())), default={})
         return " ".join(cell.strip() for cell in fullest.values() if cell)
 
 
@@ -85,7 +85,7 @@ class FileDraft:
     @property
     def usual_key(self) -> str:
         """In words, as without an id column it depends on fields that may yet change."""
-        return suggest_key(self.key.table, match_columns=["names, addresses and the like"])[0]
+        return suggest_key(self.key.table, match_columns=["names and addresses"])[0]
 
     @property
     def has_own_settings(self) -> bool:

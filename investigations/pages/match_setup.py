@@ -14,10 +14,11 @@ from investigations.pages.match_draft import Draft, FileDraft
 from investigations.selectors import matching, recipes
 from investigations.selectors.jobs import get_job, latest, unfinished_jobs
 from investigations.services import matches
-from linkage.spec import HASH_SIZES, MOST_INDEXES
+from linkage.spec import HASH_SIZES, MOST_INDEXES, SURE
 
 KINDS = {"name": "Name", "address": "Address", "date": "Date", "identifier": "ID or phone", "text": "Other text"}
-CHOICES = {"kinds": KINDS, "hash_sizes": HASH_SIZES, "most_indexes": MOST_INDEXES}
+CHOICES = {"kinds": KINDS, "hash_sizes": HASH_SIZES, "most_indexes": MOST_INDEXES, "sure": SURE}
+VALUES_SHOWN = 9
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class ValueRow:
     count: int | None  # None for one that somebody typed in
     usually_ignored: bool
     ignored: bool
+
+    @property
+    def stands_out(self) -> bool:
+        """Whatever is ignored, or would have been, is never folded away."""
+        return self.ignored or self.usually_ignored
 
 
 @page(get=Role.REPORTER, post=Role.REPORTER)
@@ -72,7 +78,7 @@ def card(request: HttpRequest, member: Membership) -> HttpResponse:
         file.add_field()
     file.guess()
     template = "matches/list_key.html" if "list_key" in request.POST else "matches/file.html"
-    return show(request, member, template, draft=draft, file=file, has_decisions=_has_decisions(member), **CHOICES)
+    return show(request, member, template, 200, draft=draft, file=file, has_decisions=_has_decisions(member), **CHOICES)
 
 
 @page(post=Role.REPORTER)
@@ -84,7 +90,9 @@ def common_values(request: HttpRequest, member: Membership) -> HttpResponse:
         job = matches.survey(member, draft.primary.name, file.name, file.complete_fields)
     if job.is_unfinished and "job" in request.POST:
         return HttpResponse(status=204)  # Nothing is redrawn under her while she waits.
-    return show(request, member, "matches/common.html", file=file, job=job, rows=_value_rows(file, job))
+    rows = _value_rows(file, job)
+    shown = max(VALUES_SHOWN, sum(row.stands_out for row in rows))
+    return show(request, member, "matches/common.html", file=file, job=job, rows=rows[:shown], others=rows[shown:])
 
 
 def _value_rows(file: FileDraft, job: Job) -> list[ValueRow]:
@@ -95,7 +103,7 @@ def _value_rows(file: FileDraft, job: Job) -> list[ValueRow]:
         ValueRow(value, count, usual, value in file.ignore or (usual and value not in file.keep))
         for value, (count, usual) in (found | edits).items()
     ]
-    return sorted(rows, key=lambda row: (row.count is not None, not row.usually_ignored, -(row.count or 0)))
+    return sorted(rows, key=lambda row: (not row.stands_out, -(row.count or 0)))
 
 
 def _posted(request: HttpRequest, member: Membership) -> Draft:

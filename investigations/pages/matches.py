@@ -119,7 +119,7 @@ def _histogram(outcome: matches.Outcome) -> dict[str, Any] | None:
         "layer": [
             {
                 "data": {"values": bars},
-                "mark": {"type": "bar", "binSpacing": 2},
+                "mark": {"type": "bar", "binSpacing": 2, "aria": False},
                 "encoding": {
                     "x": {
                         **across,
@@ -135,7 +135,7 @@ def _histogram(outcome: matches.Outcome) -> dict[str, Any] | None:
                         "type": "quantitative",
                         "title": "Pairs (log scale)",
                         "scale": {"type": "symlog"},
-                        "axis": {"values": ticks, "format": ","},
+                        "axis": {"values": ticks, "format": ",d"},
                     },
                     "color": {
                         "condition": {
@@ -149,7 +149,7 @@ def _histogram(outcome: matches.Outcome) -> dict[str, Any] | None:
             },
             {
                 "data": {"values": [{"cut": outcome.cut_off}]},
-                "mark": {"type": "rule", "strokeDash": [4, 3]},
+                "mark": {"type": "rule", "strokeDash": [4, 3], "aria": False},
                 "encoding": {"x": {**across, "field": "cut"}},
             },
         ],

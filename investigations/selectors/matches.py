@@ -17,6 +17,7 @@ from investigations.selectors.stored import run_readings, stored_run, stored_tab
 from investigations.selectors.verdicts import Verdicts, verdicts
 from investigations.tables.search import matching_rows
 from linkage import Evidence
+from linkage.spec import SURE
 
 Rows = NDArray[np.int64]
 BINS = 20
@@ -64,7 +65,8 @@ class Outcome:
 
     @property
     def cut_off(self) -> float:
-        return link_spec(self.run.recipe, self.dataset).min_probability
+        chosen = link_spec(self.run.recipe, self.dataset).min_probability
+        return max(chosen, SURE) if self.is_repeats else chosen
 
     @property
     def rows(self) -> int:
@@ -77,6 +79,10 @@ class Outcome:
     @property
     def matched(self) -> int:
         return self.rows - len(self._unmatched)
+
+    @property
+    def matched_parties(self) -> int:
+        return self.parties - int(np.count_nonzero(np.bincount(self._party_of[self._unmatched])))
 
     @property
     def unmatched(self) -> int:
@@ -143,11 +149,15 @@ class Outcome:
         return pairs
 
     @cached_property
+    def _party_of(self) -> Rows:
+        primary, party = self.run.all_leads.primary, np.empty(self.rows, np.int64)
+        party[primary.row] = primary.lead
+        return party
+
+    @cached_property
     def _unmatched(self) -> Rows:
         """The list's rows whose party has no row in the dataset, or for repeats no other row."""
-        leads = self.run.all_leads
-        lead_of = np.empty(self.rows, np.int64)
-        lead_of[leads.primary.row] = leads.primary.lead
+        leads, lead_of = self.run.all_leads, self._party_of
         if self.is_repeats:
             return np.flatnonzero(np.bincount(lead_of)[lead_of] == 1)
         members, found = leads.members[self.dataset], np.zeros(leads.size, bool)

@@ -23,7 +23,7 @@ class Matching(Part):
     """The part of a recipe that says what is matched to what."""
 
     primary: DatasetName
-    links: tuple[LinkRecipe, ...] = Field(description="None ranks the list row by row. The primary itself: repeats.")
+    links: tuple[LinkRecipe, ...] = Field(description="With none, each row is a lead. To the primary: its repeats.")
     keys: dict[DatasetName, tuple[Name, ...]] = Field(
         {}, description="The columns that identify a dataset's rows. Left out, they stay as they are or are guessed."
     )
@@ -70,8 +70,8 @@ def suggestion(member: Membership, primary: str | None = None) -> Matching:
     primary = primary or usual_primary(member, readings)
     ours = named(readings, primary)
     guesses = {name: guessed_fields(ours, other) for name, other in readings.items() if name != primary}
-    links = tuple(LinkRecipe(dataset=name, fields=fields) for name, fields in guesses.items() if fields)
-    return Matching(primary=primary, links=links)
+    links = [{"dataset": name, "fields": fields} for name, fields in guesses.items() if fields]
+    return checked(Matching, {"primary": primary, "links": links})
 
 
 @lru_cache(maxsize=256)

@@ -17,6 +17,8 @@ from investigations.selectors.stored import stored_table
 from investigations.services import jobs
 from investigations.services.recipes import change, retrain
 
+APART_FROM_THE_LIST = ("seed", "formulas", "ratio_studies", "audit")
+
 
 @transaction.atomic
 def find(member: Membership, wanted: matching.Matching) -> Job:
@@ -48,7 +50,9 @@ def _with_matching(member: Membership, wanted: matching.Matching, current: Recip
         raise Invalid(f"Key columns were given for “{unused[0]}”, which is neither the list nor checked against it.")
     keys = {name: dataset.key for name, dataset in current.datasets.items()} if current else {}
     keys |= wanted.keys
-    kept = dict(current) if current and current.primary == wanted.primary else {}
+    kept = dict(current or {})
+    if current and current.primary != wanted.primary:
+        kept = {part: kept[part] for part in APART_FROM_THE_LIST}
     datasets = {name: {"key": keys.get(name, ())} for name in names}
     recipe = parse_recipe({**kept, "primary": wanted.primary, "links": wanted.links, "datasets": datasets})
     tables = recipes.tables(recipes.readings(member, recipe))

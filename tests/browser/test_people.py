@@ -11,7 +11,7 @@ def test_from_invitation_to_removal(site, new_page, accessible):
     editor.goto(site.url)
     editor.get_by_label("Name").fill("Contracts")
     editor.get_by_role("button", name="Start an investigation").click()
-    editor.get_by_role("link", name="People").click()
+    editor.get_by_role("link", name="People", exact=True).click()
     editor.get_by_label("Email").fill("people-nadia@example.org")
     editor.get_by_role("button", name="Invite", exact=True).click()
     link = editor.locator("#invitation-link").inner_text()

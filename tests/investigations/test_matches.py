@@ -103,7 +103,7 @@ def test_confirming_the_form_before_the_guesses_load_gives_a_queue(files, work):
         ("address", ("Address",), ("Street Address",)),
     ]
     page = files.viewer.get("matches/").text
-    assert ("4 of 8 matched" in page, "7 parties in 8 rows" in page, "Review 7 leads" in page) == (True, True, True)
+    assert ("4 of 8 matched" in page, "3 of 7 parties" in page, "Review 7 leads" in page) == (True, True, True)
 
 
 def test_every_setting_reaches_the_recipe_and_comes_back_to_the_form(files, form):
@@ -172,9 +172,12 @@ def test_measures_stay_unless_the_list_changes(example):
     assert before.measures
     example.reporter.post("matches/setup/", Form(example.reporter.get("matches/setup/").text).values)
     assert saved(example) == before
+    unticked = Form(example.reporter.get("matches/setup/").text).values | {"against": "utilities"}
+    assert "The measure" in example.reporter.post("matches/setup/", unticked).context["error"]
     other = example.reporter.get("matches/setup/", {"primary": "parcels"}).text
     assert "Another list starts afresh" in other
     example.reporter.post("matches/setup/", Form(other).values)
+    assert saved(example).audit == before.audit
     assert (saved(example).primary, saved(example).measures) == ("parcels", ())
 
 

@@ -45,6 +45,5 @@ def signed_in():
 @pytest.fixture
 def leadline(db, monkeypatch):
     """Run a command on the test's database. Starting Django again would undo the test settings."""
-    for name in ("token", "reset_password"):
-        monkeypatch.setattr(f"leadline.commands.{name}.start_django", lambda: None)
+    monkeypatch.setattr("leadline.startup.start_django", lambda: None)
     return lambda *arguments: CliRunner().invoke(main, arguments)
