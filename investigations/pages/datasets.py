@@ -1,5 +1,6 @@
 """The Files page, and each file's receipt with its corrections."""
 
+import re
 from typing import IO, Any, cast
 
 from django import forms
@@ -137,18 +138,23 @@ def _corrections(request: HttpRequest, upload: selectors.Upload) -> dict[str, An
     if form.get("reading", "") not in ("", str(upload.dataset.reading_id)):
         raise Invalid("The file has been read again since this page was opened. Look it over, and try once more.")
     changes["types"] = {name: form[f"type{at}"] or None for at, name in enumerate(names) if f"type{at}" in form}
+    if "sheet" in changes and changes["sheet"] != options.sheet and changes.get("header_row") == options.header_row:
+        changes["header_row"] = None  # It was chosen for the other sheet.
+    if "header" in form:
+        changes["header_row"] = _line(form["header"])
     for action, undone in (("keep", "skip"), ("skip", "keep")):
         if action in form:
-            line = forms.IntegerField(min_value=1, max_value=10**12)
-            try:
-                number = line.clean(form[action])
-            except forms.ValidationError:
-                raise Invalid("That is not a line of the file.") from None
-            earlier = getattr(options, f"{undone}_lines")
-            changes[f"{undone}_lines"] = [other for other in earlier if other != number]
-            if number not in earlier:
-                changes[f"{action}_lines"] = sorted({*getattr(options, f"{action}_lines"), number})
+            line, earlier = _line(form[action]), getattr(options, f"{undone}_lines")
+            changes[f"{undone}_lines"] = [other for other in earlier if other != line]
+            if line not in earlier:
+                changes[f"{action}_lines"] = sorted({*getattr(options, f"{action}_lines"), line})
     return changes
+
+
+def _line(given: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,11}", str(given)):
+        raise Invalid("That is not a line of the file.")
+    return int(str(given))
 
 
 @page(post=Role.REPORTER)

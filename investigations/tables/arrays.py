@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 # Each thread holds a column's worth of scratch memory, so more than this costs more than it gains.
 MAX_THREADS = 4
+# To take more than this share of a column's rows, copying it is cheaper than putting the rows in order.
+MANY_ROWS = 1 / 16
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
@@ -71,7 +73,10 @@ def take_rows(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
     chunks = chunks_of(column)
     if len(rows) and not 0 <= rows.min() <= rows.max() < len(column):
         raise IndexError(f"Rows must be from 0 to {len(column) - 1}.")
-    order = None if np.all(rows[1:] >= rows[:-1]) else np.argsort(rows, kind="stable")
+    in_order = np.all(rows[1:] >= rows[:-1])
+    if not in_order and len(rows) > MANY_ROWS * len(column) and column.nbytes < 2**31:
+        return column.take(to_arrow(rows))
+    order = None if in_order else np.argsort(rows)
     ascending = rows if order is None else rows[order]
     starts = np.cumsum([0, *map(len, chunks)])
     cuts = np.searchsorted(ascending, starts)

@@ -53,7 +53,7 @@ def _mark_furniture(grid: Grid, header: Header, reasons: Reasons) -> None:
     kept = np.flatnonzero(reasons == KEPT)
     if not len(kept):
         return
-    ends = np.union1d(kept[:1], kept[-TAIL_ROWS:])
+    ends = np.concatenate([kept[:1], kept[1:][-TAIL_ROWS:]])
     _mark(reasons, ends[[is_rule(row) for row in cells_at(grid.columns, ends)]], "rule")
     if (reasons == CODES["repeated_header"]).any():
         for reason, copy in (("title", "page"), ("rule", "rule")):
@@ -80,7 +80,7 @@ def _copies_of(grid: Grid, row: int) -> Integers:
     filled = [column for column in grid.columns if column[row].is_valid]
     if not filled:
         return np.empty(0, np.int64)
-    alike = np.flatnonzero(to_mask(pc.equal(filled[-1], to_strings([filled[-1][row].as_py()])[0])))
+    alike: Integers = np.flatnonzero(to_mask(pc.equal(filled[-1], to_strings([filled[-1][row].as_py()])[0])))
     alike = alike[grid.filled[alike] == grid.filled[row]]
     for column in filled[:-1]:
         cells = pc.utf8_lower(pc.utf8_trim(take_rows(column, alike), '\ufeff" \t\r\n'))

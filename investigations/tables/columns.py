@@ -49,7 +49,7 @@ def type_columns(
         if reading is None:
             return _text_column(name, "text", distinct, _question(name, readings, distinct, lines)), distinct
         # Someone who says that a code is a number means to add it up.
-        hint = "amount" if name in types and hint in ("id", "code", "zip", "date") else hint
+        hint = "amount" if name in types and hint not in ("year", "coordinate") else hint
         return _parsed_column(name, hint, distinct, readings, reading, reason), distinct
 
     typed, hashes = [], np.zeros(cells.num_rows, np.uint64)
@@ -128,7 +128,7 @@ def _question(name: str, readings: Readings, distinct: Distinct, lines: Integers
 
     choices = {reading: meaning(parsed[place]) for reading, parsed in readings.options.items()}
     mixed = " The column mixes both spellings; cells in the other will count as missing." if one_sided.any() else ""
-    message = f"In {quoted(name)} on line {line:,}, is {quoted(value)} {' or '.join(choices.values())}?{mixed}"
+    message = f"In {quoted(name)} on line {line:,}, does {quoted(value)} mean {' or '.join(choices.values())}?{mixed}"
     return Question(name, message, line, value, choices)
 
 

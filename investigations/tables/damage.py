@@ -1,6 +1,5 @@
 """Notices harm that was done to a file before it got here."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -37,13 +36,16 @@ def _signs(column: Column, distinct: Distinct) -> Iterator[tuple[str, str, str]]
     if column.role in ("id", "code", "zip"):
         yield "exponent_ids", r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+$", f"The last digits are lost. {ASK_AGAIN}"
         yield "ids_as_dates", rf"^(?:[0-9]{{1,2}}-{MONTH}|{MONTH}-[0-9]{{2}})$", f"A code became a date. {ASK_AGAIN}"
-    if column.role == "id" and (long := distinct.matching(LONG_ID)).any():
-        if distinct.matching(r"^[1-9][0-9]{14}0+$")[long].all():
+    if column.role == "id":
+        long = distinct.matching(LONG_ID)
+        if long.any() and distinct.matching(r"^[1-9][0-9]{14}0+$")[long].all():
             yield "rounded_ids", LONG_ID, f"Every digit after the 15th is 0. {ASK_AGAIN}"
-    words = words_of(column.name)
-    if column.role == "zip" and not re.search(r"(?:4|four|ext|suffix)$", words):
-        # Many countries have postcodes of four digits.
-        if "zip" in words or distinct.matching(r"^[0-9]{5}").any():
+    if column.role == "zip":
+        words = words_of(column.name)
+        # The four digits after a ZIP code have a column of their own, and many countries' postcodes are as short.
+        if not words.endswith(("4", "four", "ext", "suffix")) and (
+            "zip" in words or distinct.matching(r"^\d{5}").any()
+        ):
             yield "short_zips", SHORT_ZIP, "A zero in front seems to have been lost."
     if len(distinct.values) and not text_bytes(distinct.values).isascii():
         yield "garbled", GARBLED, "The letters are garbled. Choose another encoding, or ask for the file again."

@@ -26,9 +26,9 @@ MONTH_NAMES = [
 MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 TIME = r"(?:t|,? +|:)[0-9]{1,2}[:.][0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmp][sd]t)? ?(?:[-+][0-9:]{2,5})?"
+NAME, ORDINAL, GAP = "[a-zäéû]{3,10}", "(?:st|nd|rd|th)?", "(?:[-/. ]|[,.] |  | de )"
 SHAPES = [
-    r"(?P<a>[0-9]{1,4}|[a-zäéû]{3,10})(?:st|nd|rd|th)?(?:[-/. ]|\. | de )(?P<b>[0-9]{1,2}|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
-    r"(?:[-/. ]|[,.] | de )(?P<c>[0-9]{1,4})",
+    rf"(?P<a>[0-9]{{1,4}}|{NAME}){ORDINAL}{GAP}(?P<b>[0-9]{{1,2}}|{NAME}){ORDINAL}{GAP}(?P<c>[0-9]{{1,4}})",
     r"(?P<a>[0-9]{1,2})(?P<b>[a-z]{3})(?P<c>[0-9]{4}|[0-9]{2})",
     r"(?P<a>(?:1[89]|2[01])[0-9]{2})(?P<b>0[1-9]|1[0-2])(?P<c>[0-3][0-9])(?:\.0)?",
     r"(?P<a>[0-3]?[0-9])(?P<b>[0-3][0-9])(?P<c>(?:19|20)[0-9]{2})(?:\.0)?",

@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import Integers
+from investigations.tables.arrays import Integers, cells_at
 from investigations.tables.formats.grid import Grid
 from investigations.tables.header import Header
 from investigations.tables.options import ReadOptions
 from investigations.tables.receipt import Finding, counted
 
+# Rows with one cell stand out only where the full rows outnumber them this much.
+RARE = 1 / 3
 # Gaps as in fixed-width text, or one of the rarer separators, more than once.
 UNSPLIT = re.compile(r"(?:\S(?: {2,}|[,;\t|~^])\S.*){2}")
 
@@ -44,8 +46,16 @@ def layout_findings(
         first, second = grid.lines[header.rows]
         message = f"The header takes two rows, on lines {first} and {second}. If not, choose the line that it is on."
         yield Finding("two_header_rows", "note", message)
+    lone = np.flatnonzero(grid.filled[kept] == 1)
+    if grid.names is None and 0 < len(lone) <= RARE * np.count_nonzero(grid.filled[kept] > 2):
+        message = f"{counted(len(lone), 'row has', 'rows have')} only one cell filled. Set aside any that are headings."
+        yield Finding("lone_cells", "note", message, rows=lone)
     if grid.widths is None or not header.rows:
         return
+    names, first_row = "".join(header.names), "".join(cells_at(columns, np.zeros(1, np.int64))[0])
+    if len(columns) > 1 and any(mark in names and mark in first_row for mark in "\t|;"):
+        message = "The column names and the first row both hold another separator. Check that the right one was used."
+        yield Finding("other_separator", "warning", message)
     if len(columns) == 1 and UNSPLIT.search(header.names[0][:200]):
         message = "Each line was read as one cell. Choose the separator; or, for fixed-width text, ask for CSV."
         yield Finding("one_column", "warning", message)

@@ -42,11 +42,13 @@ def number_role(hint: str, distinct: Distinct, parsed: Floats) -> str:
         return hint
     if hint == "amount" or not len(numbers) or (numbers != np.floor(numbers)).any():
         return "amount"
-    if hint in ("code", "date"):
+    if hint in ("code", "date", "calendar"):
         return "amount" if distinct.matching("[$€£%,]").any() else "code"
-    if len(numbers) == len(distinct.codes):
-        if hint == "row_number" or (len(numbers) >= COUNTING_ROWS and _counts_up(numbers)):
-            return "row_number"
+    counting = (hint == "row_number" and not _are_years(numbers)) or (
+        len(numbers) >= COUNTING_ROWS and _counts_up(numbers)
+    )
+    if counting and len(numbers) == len(distinct.codes):
+        return "row_number"
     known = numbers[(numbers != 0) & (numbers != 9999)]
     if hint == "year":
         plausible = ((known >= YEARS[0]) & (known <= YEARS[1])) | (known < 100)

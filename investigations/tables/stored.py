@@ -76,7 +76,7 @@ class StoredTable(Source):
         self.name = self._description["receipt"]["name"]
         self.cells = self._open("cells")
         lines = self._open("lines")["line"]
-        self.lines = np.from_dlpack(lines.chunk(0)) if len(lines) else np.empty(0, np.int64)
+        self.lines = np.asarray(np.from_dlpack(lines.chunk(0)) if len(lines) else [], np.int64)
 
     @cached_property
     def receipt(self) -> Receipt:

@@ -21,7 +21,7 @@ from investigations.tables.layout import layout_findings, rejoined
 from investigations.tables.limits import TableError
 from investigations.tables.options import Progress, ReadOptions
 from investigations.tables.profile import ColumnProfile
-from investigations.tables.receipt import LINES_SHOWN, Column, Finding, Receipt, Remark, SetAside, counted
+from investigations.tables.receipt import LINES_SHOWN, Column, Finding, Receipt, Remark, SetAside
 from investigations.tables.source import Source
 from investigations.tables.stored import save_table
 

@@ -51,7 +51,7 @@ def find_totals(grid: Grid, kept: Integers, usual: int) -> Integers:
 
 def _totals_among(grid: Grid, kept: Integers, rows: Integers, usual: int) -> list[int]:
     found = [rows_matching(column, rows, MENTION) for column in grid.columns[:LABEL_COLUMNS]]
-    mentions = np.unique(np.concatenate(found))
+    mentions = np.array(sorted(set(np.concatenate(found).tolist())), np.int64)
     # A total has its label, and perhaps the name of its group where it leaves other cells blank.
     labelled = [
         (int(row), cells)

@@ -48,12 +48,14 @@ HINTS = [
     ("year", _ends_with(r"\w*year yr fy año ano jahr yob") + r"|^(?:year|yr) ?(?:built|blt|of\b|\w+ed$)"),
     ("coordinate", _ends_with("lat latitude lon lng longitude easting northing") + r"|^long$|\b[xy] ?coord"),
     ("amount", r"amount|price|value|cost|salary|total|\b(?:amt|rent|income|sales|avg|average|median|mean|percent)\b"),
+    ("amount", r"\b(?:sqft|sq ft|acres|usage|kwh|gallons|fees?|paid|balance|count|qty|hours|days|years)\b"),
+    ("calendar", _ends_with("month day weekday quarter qtr period week")),
     ("id", _ends_with(NUMBERED)),
     (
         "code",
         _ends_with(
             "boro borough block lot ward precinct district dist tract beat zone county state region unit apt apartment "
-            "suite ste floor house box route month day weekday quarter qtr period week sex gender race fund dept "
+            "suite ste floor house box route sex gender race fund dept "
             r"department agency division section book page council board group neighborhood nbhd \w{2,}cd"
         )
         + r"|\b(?:class|type|code)\b",

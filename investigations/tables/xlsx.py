@@ -1,8 +1,10 @@
 """Writes a workbook's XML a column at a time, which is many times faster than a library's call per cell."""
 
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
@@ -28,7 +30,8 @@ CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 # Styles 1 to 3: a heading, a date, and text that stays text when someone edits the cell.
 STYLES = (
     f'<styleSheet {MAIN}><numFmts><numFmt numFmtId="164" formatCode="yyyy\\-mm\\-dd"/></numFmts>'
-    '<fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>'
+    '<fonts><font><sz val="11"/><name val="Calibri"/></font>'
+    '<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>'
     '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>'
     "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
     '<cellXfs><xf xfId="0"/><xf xfId="0" fontId="1" applyFont="1" quotePrefix="1"/>'
@@ -56,13 +59,15 @@ def write_xlsx(names: list[str], batches: Iterable[list[pa.Array]], file: IO[byt
         sheets = []
         for sheet, parts in groupby(in_threads(render, _by_sheet(batches, len(names))), key=lambda part: part[0]):
             sheets.append(sheet)
-            with archive.open(f"xl/worksheets/sheet{sheet}.xml", "w", force_zip64=True) as xml:
-                xml.write(SHEET_START.encode() + heading)
-                for _, rows in parts:
-                    xml.write(rows)
-                xml.write(b"</sheetData></worksheet>")
-        for path, content in _package(sheets).items():
-            archive.writestr(path, content)
+            # Written out first, since only a sheet of known size can go without Zip64, which older programs refuse.
+            with tempfile.TemporaryDirectory() as folder:
+                with (path := Path(folder, "sheet.xml")).open("wb") as xml:
+                    xml.write(SHEET_START.encode() + heading)
+                    xml.writelines(rows for _, rows in parts)
+                    xml.write(b"</sheetData></worksheet>")
+                archive.write(path, f"xl/worksheets/sheet{sheet}.xml")
+        for name, content in _package(sheets).items():
+            archive.writestr(name, content)
 
 
 def _by_sheet(batches: Iterable[list[pa.Array]], width: int) -> Iterator[tuple[int, list[pa.Array]]]:

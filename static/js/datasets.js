@@ -1,4 +1,4 @@
-// Uploads files as they are dropped or chosen, each with its own bar, and scrolls to a row that was linked to.
+// Uploads files as they are dropped or chosen, each with its own bar, and scrolls to the sorted column or linked row.
 
 import { OFFLINE, reason } from "./base.js";
 
@@ -67,4 +67,5 @@ for (const form of document.querySelectorAll("form.upload")) {
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 addEventListener("beforeunload", (event) => sending && event.preventDefault());
 
-document.querySelector("tr[aria-current]")?.scrollIntoView({ block: "center" });
+document.querySelector("th[aria-sort]")?.scrollIntoView({ block: "nearest", inline: "center" });
+document.querySelector("tr[aria-current] th")?.scrollIntoView({ block: "center" });

@@ -135,12 +135,11 @@ def _unclosed(line: int) -> TableError:
 def _line_breaks(data: bytes) -> Integers:
     """Where each LF, CRLF or lone CR starts."""
     characters = np.frombuffer(data, np.uint8)
-    breaks = characters == LINE_FEED
-    if b"\r" in data:
-        returns = characters == RETURN
-        breaks[1:] &= ~returns[:-1]
-        breaks |= returns
-    return np.flatnonzero(breaks)
+    if b"\r" not in data:
+        return np.flatnonzero(characters == LINE_FEED)
+    controls = np.flatnonzero(characters <= RETURN)
+    found, before = characters[controls], characters[np.maximum(controls - 1, 0)]
+    return np.extract((found == RETURN) | ((found == LINE_FEED) & (before != RETURN)), controls)
 
 
 def _swallows_rows(
@@ -152,7 +151,7 @@ def _swallows_rows(
         return tall[:0]
     separators = np.flatnonzero(np.frombuffer(data, np.uint8) == separator[0])
     unlike = np.concatenate([[0], np.cumsum(np.diff(np.searchsorted(separators, breaks), prepend=0) != width - 1)])
-    return tall[unlike[last[tall] + 1] == unlike[first[tall]]]
+    return np.extract(unlike[last[tall] + 1] == unlike[first[tall]], tall)
 
 
 def _parse(
@@ -170,7 +169,8 @@ def _parse(
     columns = [column.chunk(0) for column in table.combine_chunks().columns]
     if guarded and b"'" in block.data:
         columns = [unguard(column) for column in columns]
-    return block, [blank_to_null(column, pc.utf8_is_space(column)) for column in columns], widths
+    is_space = pc.ascii_is_space if block.data.isascii() else pc.utf8_is_space
+    return block, [blank_to_null(column, is_space(column)) for column in columns], widths
 
 
 def _widths(block: Block, separator: bytes, rows: int) -> NDArray[np.int32]:

@@ -1,7 +1,6 @@
 """Turns a file's bytes into pieces of UTF-8 that end at line breaks."""
 
 import codecs
-import io
 from collections.abc import Iterator
 
 import charset_normalizer
@@ -14,8 +13,8 @@ USUAL_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 # The library's default is meant for prose, and refuses tables that are mostly figures and signs.
 MAX_MESS = 1.0
 # Small enough to stay in the processor's cache while it is scanned and parsed.
-PIECE_CHARACTERS = 2**21
-END_OF_FILE_MARK = "\x1a"
+PIECE_BYTES = 2**21
+END_OF_FILE_MARK = b"\x1a"
 
 
 class Text:
@@ -30,30 +29,33 @@ class Text:
         self.encoding = codecs.lookup(encoding).name
         self.marked = data.startswith(codecs.BOM_UTF8)
         self.nuls = 0
-        self._size = len(data)
-        self._stream = io.TextIOWrapper(io.BytesIO(data), self.encoding, newline="")
-
-    @property
-    def share_read(self) -> float:
-        return self._stream.buffer.tell() / max(self._size, 1)
+        self.share_read = 0.0
+        self._data = data
 
     def pieces(self) -> Iterator[bytes]:
         """Each ends with a line break, and holds no NULs."""
-        stream = self._stream
-        try:
-            piece = stream.read(PIECE_CHARACTERS).removeprefix("\ufeff")
-            while piece:
-                rest_of_line = stream.readline(limits.MAX_ROW_BYTES)
-                if len(rest_of_line) == limits.MAX_ROW_BYTES:
-                    raise TableError(f"It has a line longer than the limit of {size_in_words(limits.MAX_ROW_BYTES)}.")
-                piece, following = piece + rest_of_line, stream.read(PIECE_CHARACTERS)
-                if "\0" in piece:
-                    self.nuls += piece.count("\0")
-                    piece = piece.replace("\0", "")
-                if not following:
-                    piece = piece.removesuffix(END_OF_FILE_MARK)
-                if piece:
-                    yield (piece if piece.endswith(("\n", "\r")) else piece + "\n").encode()
-                piece = following
-        except UnicodeError:
-            raise TableError(f"It is not valid {self.encoding} text. Choose another encoding.") from None
+        rest, is_first = b"", True
+        for piece in self._as_utf8():
+            if b"\0" in piece:
+                self.nuls += piece.count(0)
+                piece = piece.replace(b"\0", b"")
+            if is_first and piece:
+                piece, is_first = piece.removeprefix(codecs.BOM_UTF8), False
+            # A return at the very end may be the first half of a CRLF.
+            if cut := piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1:
+                yield b"".join([rest, memoryview(piece)[:cut]])
+                rest = b""
+            rest += piece[cut:]
+            if len(rest) > limits.MAX_ROW_BYTES:
+                raise TableError(f"It has a line longer than the limit of {size_in_words(limits.MAX_ROW_BYTES)}.")
+        if rest := rest.removesuffix(END_OF_FILE_MARK):
+            yield rest + b"\n"
+
+    def _as_utf8(self) -> Iterator[bytes]:
+        decoder, size = codecs.getincrementaldecoder(self.encoding)(), len(self._data)
+        for start in range(0, size, PIECE_BYTES):
+            self.share_read = min(1.0, (start + PIECE_BYTES) / size)
+            try:
+                yield decoder.decode(self._data[start : start + PIECE_BYTES], start + PIECE_BYTES >= size).encode()
+            except UnicodeError:
+                raise TableError(f"It is not valid {self.encoding} text. Choose another encoding.") from None

@@ -64,7 +64,7 @@ FILES = {
     "no last line end": CSV.rstrip("\n"),
     "pipes": CSV.replace(",", "|"),
     "declared separator": "sep=~\n" + CSV.replace(",", "~"),
-    "spaces before quotes": 'owner, "zip", "paid", sold\n"Ida Muñoz", "01002", 310.5, 2024-03-04\nTom O’Dea, 73301, 1.234,\n',
+    "spaces before quotes": CSV.replace(",", ", ").replace("01002", '"01002"').replace("zip", '"zip"'),
     "NULs": CSV.replace("Ida", "Ida\0\0"),
     "gzip": gzip.compress(CSV.encode()),
     "zip": zipped({"__MACOSX/._roll.csv": "x" * 999, "layout.pdf": "x" * 999, "data/roll.csv": CSV}),
@@ -225,7 +225,7 @@ def test_two_thousand_columns_are_read(read):
 
 
 def test_progress_can_cancel(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "PIECE_CHARACTERS", 50)
+    monkeypatch.setattr(text, "PIECE_BYTES", 50)
     (tmp_path / "roll.csv").write_text("owner,paid\n" + "Ida,1\n" * 500)
     seen = []
 

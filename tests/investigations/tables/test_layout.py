@@ -163,6 +163,19 @@ def test_a_separator_after_every_row_is_no_cause_for_alarm(read, rows, remarks):
     assert (rows(table), remarks(table)) == (ROWS, {})
 
 
+@pytest.mark.parametrize(
+    ("content", "options", "kind"),
+    [
+        (HEADER + "WARD 1,,\n" + BODY, {}, "lone_cells"),
+        ("OWNER      ZIP    PAID\nIda Rao    01002  310.50\n", {}, "one_column"),
+        ("owner~zip~paid\nIda~01002~3\n", {}, "one_column"),
+        ("owner, full\ttown\nRao, Ida\tAlder\n", {"separator": ","}, "other_separator"),
+    ],
+)
+def test_a_doubtful_layout_is_pointed_out(read, remarks, content, options, kind):
+    assert list(remarks(read(content, **options))) == [kind]
+
+
 def test_the_summary_reads_as_sentences(read):
     summary = read("Permits\nJune\n" + CLEAN + "Total,,359.5\n").receipt.summary
     assert summary == "3 rows and 3 columns. Skipped 2 title lines and 1 total. zip kept as text."

@@ -39,7 +39,7 @@ def blanks_as_null(rows):
 def test_any_table_in_any_dialect_reads_back_equal(read, monkeypatch, seed):
     chance = random.Random(seed)
     for _ in range(25):
-        monkeypatch.setattr(text, "PIECE_CHARACTERS", chance.choice([30, 200, 10_000]))
+        monkeypatch.setattr(text, "PIECE_BYTES", chance.choice([150, 400, 10_000]))
         rows, separator = random_rows(chance), chance.choice(",;\t|")
         quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
         ending, written = chance.choice(["\r\n", "\n", "\r"]), ""
@@ -55,7 +55,7 @@ def test_any_table_in_any_dialect_reads_back_equal(read, monkeypatch, seed):
 def test_whatever_the_strict_reader_accepts_gives_the_same_cells_and_lines(read, monkeypatch, seed):
     chance, compared = random.Random(seed), 0
     for _ in range(150):
-        monkeypatch.setattr(text, "PIECE_CHARACTERS", chance.choice([1, 7, 10_000]))
+        monkeypatch.setattr(text, "PIECE_BYTES", chance.choice([1, 7, 10_000]))
         content = "a" + "".join(
             chance.choices(["a", "b", ",", ",", '"', '"', "\n", "\r\n", "\r"], k=chance.randrange(30))
         )

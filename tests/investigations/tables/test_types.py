@@ -98,6 +98,8 @@ def test_nobody_is_born_in_the_future(column, rows):
         ("# of Units", ["1", "2"], "number", "amount"),
         ("# Bedrooms", ["1", "2"], "number", "amount"),
         ("num_rooms", ["1", "2"], "number", "amount"),
+        ("sqft_lot", ["5650", "7242"], "number", "amount"),
+        ("Sale month", ["1", "12"], "number", "code"),
         ("Lot Area", ["1950", "2004"], "number", "amount"),
         ("Prior Year Tax", ["1950", "2004"], "number", "amount"),
         ("Paid to date", ["12500", "45000"], "number", "amount"),
