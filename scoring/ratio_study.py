@@ -11,6 +11,8 @@ from scoring.errors import ScoringError
 TRIM = 1.5
 # Three sales to each tenth of price.
 FEWEST_SALES = 30
+EVEN = "Properties that sell alike are assessed much alike."
+LEVEL = "By this test, cheap and costly properties are assessed at a similar share of their price."
 UNEVEN = "Properties that sell alike are assessed unevenly."
 TOO_EVEN = "Assessments follow sales suspiciously closely; they may have been changed after the sale."
 REGRESSIVE = "Cheaper properties are assessed at a higher share of their price than costly ones."
@@ -87,14 +89,14 @@ def ratio_study(assessed: ArrayLike, price: ArrayLike, trim: float | None = TRIM
         missing=int((~usable).sum()),
         trimmed=int(usable.sum()) - len(prices),
         median_ratio=median,
-        cod=_judge("COD", "Coefficient of dispersion", cod, (5, 15), TOO_EVEN, UNEVEN),
-        prd=_judge("PRD", "Price-related differential", prd, (0.98, 1.03), PROGRESSIVE, REGRESSIVE),
-        prb=_judge("PRB", "Price-related bias", prb, (-0.05, 0.05), REGRESSIVE, PROGRESSIVE),
+        cod=_judge("COD", "Coefficient of dispersion", cod, (5, 15), (TOO_EVEN, EVEN, UNEVEN)),
+        prd=_judge("PRD", "Price-related differential", prd, (0.98, 1.03), (PROGRESSIVE, LEVEL, REGRESSIVE)),
+        prb=_judge("PRB", "Price-related bias", prb, (-0.05, 0.05), (REGRESSIVE, LEVEL, PROGRESSIVE)),
         tenths=tenths,
     )
 
 
-def _judge(name: str, title: str, value: float, accepted: tuple[float, float], below: str, above: str) -> Statistic:
+def _judge(name: str, title: str, value: float, accepted: tuple[float, float], meanings: tuple[str, ...]) -> Statistic:
     low, high = accepted
-    meaning = below if value < low else above if value > high else "Within the accepted range."
+    meaning = meanings[0 if value < low else 2 if value > high else 1]
     return Statistic(name, title, float(value), low, high, bool(low <= value <= high), meaning)

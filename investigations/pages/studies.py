@@ -63,7 +63,7 @@ def label_formula(request: HttpRequest, member: Membership) -> HttpResponse:
     labels = stored.label_formula(member)
     context = _drawn(labels.result) | {"audit": audits.model_report(member, "labels")} if labels.result else {}
     listed = stored.list_studies(member, FormulaRecipe)
-    return show(request, member, "studies/labels.html", studies=listed, labels=labels, sort=FORMULA, **context)
+    return show(request, member, "studies/labels.html", 200, studies=listed, labels=labels, sort=FORMULA, **context)
 
 
 @page(get=Role.VIEWER, post=Role.REPORTER)
@@ -87,7 +87,9 @@ def set_up(request: HttpRequest, member: Membership, sort: Sort) -> HttpResponse
     dataset = request.GET.get("dataset") or (saved.dataset if saved else likeliest_dataset(tables))
     if dataset not in tables:
         raise NotFound(f"The recipe does not use {dataset}.")
-    form = sort.form(request.POST if request.method == "POST" else None, tables[dataset], saved and dict(saved))
+    form = sort.form(
+        request.POST if request.method == "POST" else None, tables[dataset], dict(saved) if saved else None
+    )
     if form.is_valid():
         settings = form.settings() | {"dataset": dataset}
         try:

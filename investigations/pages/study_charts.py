@@ -6,7 +6,6 @@ from typing import Any
 Spec = dict[str, Any]
 
 MODELS = {"trees": "Boosted trees", "formula": "Formula"}
-COLOURS = {"domain": list(MODELS.values()), "range": ["var(--edge)", "var(--accent)"]}
 
 
 def dependence(plot: Mapping[str, Any], logarithm: bool) -> Spec:
@@ -16,7 +15,7 @@ def dependence(plot: Mapping[str, Any], logarithm: bool) -> Spec:
         for model, title in MODELS.items()
         for at, height in zip(plot["at"], plot[model], strict=True)
     ]
-    effect = {"field": "effect", "type": "quantitative", "title": None, "axis": {"tickCount": 4}}
+    effect: Spec = {"field": "effect", "type": "quantitative", "title": None, "axis": {"tickCount": 4}}
     tooltip: list[Spec] = [
         {"field": "model"},
         {"field": "at", "title": "value"},
@@ -26,16 +25,16 @@ def dependence(plot: Mapping[str, Any], logarithm: bool) -> Spec:
     if logarithm:
         spec["transform"] = [{"calculate": "exp(datum.effect) - 1", "as": "effect"}]
         effect["axis"], tooltip[-1]["format"] = {"tickCount": 4, "format": "+~%"}, "+.1%"
-    shared = {"color": {"field": "model", "scale": COLOURS, "legend": None}, "tooltip": tooltip}
+    shared = {"color": _by_model("var(--edge)", "var(--accent)"), "tooltip": tooltip}
     if isinstance(plot["at"][0], str):
         order = [at for _, at in sorted(zip(plot["trees"], plot["at"], strict=True), reverse=True)]
-        size = {"field": "model", "scale": {"domain": COLOURS["domain"], "range": [170, 45]}, "legend": None}
+        size = _by_model(170, 45)
         return spec | {
             "height": max(130, 16 * len(order)),
             "mark": {"type": "circle", "opacity": 0.9},
             "encoding": {"y": {"field": "at", "sort": order, "title": None}, "x": effect, "size": size, **shared},
         }
-    width = {"field": "model", "scale": {"domain": COLOURS["domain"], "range": [5, 2]}, "legend": None}
+    width = _by_model(5, 2)
     axis = {"tickCount": 5, "grid": False, "format": ",~r" if max(map(abs, plot["at"])) >= 10_000 else "~r"}
     across = {"field": "at", "type": "quantitative", "title": None, "scale": {"zero": False, "nice": False}}
     return spec | {
@@ -43,6 +42,11 @@ def dependence(plot: Mapping[str, Any], logarithm: bool) -> Spec:
         "mark": {"type": "line", "opacity": 0.9, "strokeJoin": "round"},
         "encoding": {"x": across | {"axis": axis}, "y": effect, "strokeWidth": width, **shared},
     }
+
+
+def _by_model(trees: object, formula: object) -> Spec:
+    scale = {"domain": list(MODELS.values()), "range": [trees, formula]}
+    return {"field": "model", "type": "ordinal", "scale": scale, "legend": None}
 
 
 def ratio_by_tenth(study: Mapping[str, Any]) -> Spec:

@@ -7,7 +7,6 @@ from typing import Any
 from investigations.pipeline.local import build_studies
 from investigations.pipeline.ranking import StoredRanking
 from investigations.pipeline.recipe import Recipe
-from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import Tables
 from investigations.pipeline.studies import read_study
 
@@ -18,14 +17,13 @@ def model_reports(recipe: Recipe, tables: Tables, ranking: StoredRanking, folder
     if recipe.audit.marks:
         from investigations.pipeline.audits import audit_models
 
-        known = {measure.name for measure in ranking.run.measures}.union(*(table.names for table in tables.values()))
-        if unknown := [name for name, mark in recipe.audit.marks.items() if name not in known and mark != "relevant"]:
-            raise RecipeError(f"The audit marks “{unknown[0]}”, which is neither a ranked measure nor a column.")
         audit = audit_models(recipe, tables, folders, ranking)
+    known = {measure.name for measure in ranking.run.measures}.union(*(table.names for table in tables.values()))
     return {
         "formulas": {spec.name: read_study(folders[spec.name]) for spec in recipe.formulas},
         "ratio_studies": {spec.name: read_study(folders[spec.name]) for spec in recipe.ratio_studies},
         "audit": audit,
+        "idle_marks": [name for name in recipe.audit.marks if name not in known],
     }
 
 
@@ -36,5 +34,7 @@ def in_lines(reports: dict[str, Any]) -> Iterator[str]:
     for name, study in reports["ratio_studies"].items():
         figures = f"COD {study['cod']['value']:.1f}, PRD {study['prd']['value']:.3f}, PRB {study['prb']['value']:.3f}"
         yield f"{name}: {figures}, from {study['sales']:,} sales."
+    for name in reports["idle_marks"]:
+        yield f"The audit marks “{name}”, which is neither a ranked measure nor a column. Check its spelling."
     for model in reports["audit"]["models"] if reports["audit"] else ():
         yield " ".join([f"{model['name']} {'FAILS' if model['failed'] else 'passes'} the audit.", *model["reasons"]])

@@ -33,7 +33,7 @@ class BaseMeasure(Part):
     input_settings: ClassVar[tuple[str, ...]] = ("of", "by", "start", "end")
 
     name: Name
-    ranked: bool = Field(True, description="False for a step that only other measures and filters use.")
+    ranked: bool = Field(default=True, description="False for a step that only other measures and filters use.")
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -79,7 +79,7 @@ class Summary(BaseMeasure):
         if self.how == "commonest":
             return Values("category", summaries.commonest(rows.text(self.column), rows.leads, scope.size))
         values = rows.typed(self.column)
-        values.expect(self.column, "number", *(["date"] if self.how in ("minimum", "maximum") else []))
+        values.expect(self.column, "number", "date" if self.how in ("minimum", "maximum") else "number")
         return Values(values.kind, summaries.summarise(self.how, values.data, rows.leads, scope.size))
 
     def describe(self) -> str:
@@ -116,7 +116,7 @@ class DaysBetween(BaseMeasure):
 class Prefix(BaseMeasure):
     kind: Literal["prefix"] = "prefix"
     of: Name
-    length: int = Field(3, ge=1, le=100)
+    length: int = Field(default=3, ge=1, le=100)
 
     def compute(self, scope: Scope) -> Values:
         return Values("category", categories.prefix(scope.category(self.of), self.length))
@@ -141,7 +141,7 @@ class Fill(BaseMeasure):
     of: Name
     by: tuple[Name, ...] = Field(min_length=1)
     centre: peers.Centre = "mean"
-    min_peers: int = Field(MIN_PEERS_TO_FILL, ge=1, le=1_000_000)
+    min_peers: int = Field(default=MIN_PEERS_TO_FILL, ge=1, le=1_000_000)
     zero_is_missing: bool = False
 
     def compute(self, scope: Scope) -> Values:
@@ -161,7 +161,7 @@ class Relative(BaseMeasure):
     of: Name
     by: Name
     centre: peers.Centre = "mean"
-    min_peers: int = Field(1, ge=1, le=1_000_000)
+    min_peers: int = Field(default=1, ge=1, le=1_000_000)
 
     def compute(self, scope: Scope) -> Values:
         source = scope.number(self.of)
@@ -176,7 +176,7 @@ class Expected(BaseMeasure):
 
     kind: Literal["expected", "gap"] = "expected"
     formula: Name
-    actual: Name | None = Field(None, description="For a gap: the column to set against the expected value.")
+    actual: Name | None = Field(default=None, description="For a gap: the column to set against the expected value.")
     how: Literal["mean", "minimum", "maximum", "sum"] = "mean"
 
     @model_validator(mode="after")

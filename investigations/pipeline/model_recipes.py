@@ -20,10 +20,12 @@ class FormulaRecipe(Part):
     name: StudyName
     dataset: Name
     explain: Name
-    using: tuple[Name, ...] = Field((), max_length=MOST_COLUMNS)
-    place: tuple[Name, Name] | None = Field(None, description="The east and north columns: longitude, latitude.")
-    max_terms: int = Field(60, ge=1, le=MOST_TERMS)
-    scale: Scale = Field("auto", description="`logarithm` explains percentages, and takes a zero for a blank.")
+    using: tuple[Name, ...] = Field(default=(), max_length=MOST_COLUMNS)
+    place: tuple[Name, Name] | None = Field(
+        default=None, description="The east and north columns: longitude, latitude."
+    )
+    max_terms: int = Field(default=60, ge=1, le=MOST_TERMS)
+    scale: Scale = Field(default="auto", description="`logarithm` explains percentages, and takes a zero for a blank.")
 
     @model_validator(mode="after")
     def _has_other_columns(self) -> Self:
@@ -45,7 +47,9 @@ class RatioStudyRecipe(Part):
     dataset: Name
     assessed: Name
     price: Name
-    trim: bool = Field(True, description="Drop ratios more than 1.5 interquartile ranges outside the quartiles.")
+    trim: bool = Field(
+        default=True, description="Drop ratios more than 1.5 interquartile ranges outside the quartiles."
+    )
 
     @model_validator(mode="after")
     def _has_two_columns(self) -> Self:
@@ -55,7 +59,9 @@ class RatioStudyRecipe(Part):
 
 
 class AuditRecipe(Part):
-    marks: dict[Name, Mark] = Field({}, description="By the name of a measure, or of a column that a formula uses.")
+    marks: dict[Name, Mark] = Field(
+        default={}, description="By the name of a measure, or of a column that a formula uses."
+    )
 
 
 StudyRecipe = FormulaRecipe | RatioStudyRecipe

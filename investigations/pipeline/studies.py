@@ -1,6 +1,6 @@
 """Fits a recipe's formulas and makes its ratio studies. Each depends on one table alone, so runs share them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -83,6 +83,7 @@ def _formula_report(study: "Study", table: pd.DataFrame, subject: str, notes: Se
 
     formula = study.formula
     effects = formula.transform(table[study.folds >= 0]).std(axis=0) * np.abs(formula.weights)
+    terms = zip(formula.terms, formula.weights, formula.term_words(), effects, strict=True)
     return {
         "subject": subject,
         "rows": int((study.folds >= 0).sum()),
@@ -90,8 +91,13 @@ def _formula_report(study: "Study", table: pd.DataFrame, subject: str, notes: Se
         "intercept": formula.intercept,
         "printed_intercept": figure(formula.intercept),
         "terms": [
-            {"weight": weight, "printed": figure(weight), "words": words, "effect": float(effect)}
-            for weight, words, effect in zip(formula.weights, formula.term_words(), effects, strict=True)
+            {
+                "weight": weight,
+                "printed": figure(weight),
+                "words": words if len(term) > 1 else words[1:-1],
+                "effect": float(effect),
+            }
+            for term, weight, words, effect in terms
         ],
         "notes": [*notes, *formula.notes()],
         "text": "\n".join([formula.words(subject), *notes]),
@@ -136,7 +142,7 @@ def expected_rows(scope: Scope, name: str, actual: str | None = None) -> tuple[R
 
 def _fit_formula(
     spec: FormulaRecipe, table: Source, seed: int, folder: Path, progress: Progress | None
-) -> Mapping[str, Any]:
+) -> dict[str, Any]:
     from scoring.formula.regressor import FormulaRegressor
     from scoring.formula.study import study_formula
 

@@ -13,6 +13,7 @@ from scoring.audit.findings import Kind, Role
 # Paired masks hold half as much as their number says, so this is three equations per unknown.
 SAMPLES_PER_COLUMN = 6
 FEWEST_SAMPLES = 48
+CELLS_AT_ONCE = 2_000_000
 
 
 def column_kinds(marks: Mapping[str, Role]) -> list[Kind]:
@@ -39,19 +40,18 @@ def typical_positions(table: pd.DataFrame) -> dict[str, int]:
 def explain_rows(
     predict: Callable[[pd.DataFrame], ArrayLike], rows: pd.DataFrame, others: pd.DataFrame, seed: int = 0
 ) -> pd.DataFrame:
-    """LIME for many rows in one call of `predict`. To hide a column is to give it its typical value in `others`."""
+    """LIME for many rows at once. To hide a column is to give it its typical value in `others`."""
     masks = draw_masks(rows.shape[1], max(SAMPLES_PER_COLUMN * rows.shape[1], FEWEST_SAMPLES), seed)
     typical = pd.DataFrame({name: others[name].array[[at]] for name, at in typical_positions(others).items()})
     pool = pd.concat([rows, typical], ignore_index=True)
-    own = np.arange(len(rows))
-    masked = pd.DataFrame(
-        {
-            name: pool[name].array.take(np.where(shown[:, None], own, len(rows)).ravel())
-            for name, shown in zip(rows, masks.T, strict=True)
+    outputs = []
+    for batch in np.array_split(masks, min(1 + masks.size * len(rows) // CELLS_AT_ONCE, len(masks))):
+        masked = {
+            name: pool[name].array.take(np.where(shown[:, None], np.arange(len(rows)), len(rows)).ravel())
+            for name, shown in zip(rows, batch.T, strict=True)
         }
-    )
-    outputs = np.asarray(predict(masked), dtype=float).reshape(len(masks), len(rows))
-    weights = local_weights(masks, outputs).T
+        outputs.append(np.asarray(predict(pd.DataFrame(masked)), dtype=float).reshape(len(batch), len(rows)))
+    weights = local_weights(masks, np.concatenate(outputs)).T
     # Hiding a value that is already typical changes nothing, so any weight on it is sampling noise.
     codes = np.column_stack([pd.factorize(pool[name])[0] for name in rows])
     weights[codes[:-1] == codes[-1]] = 0

@@ -46,7 +46,7 @@ def stand_ins(sensitive: pd.Series, measures: pd.DataFrame) -> tuple[StandIn, ..
     found = []
     for name, measure in measures.items():
         if _is_continuous(measure, MEASURE_BINS):
-            measure = np.ceil(measure.rank(pct=True) * MEASURE_BINS)
+            measure = measure.rank(pct=True) * MEASURE_BINS // 1
         bins, _ = pd.factorize(measure, use_na_sentinel=False)
         strength = max((_correlation_ratio(target.astype(float), bins) for target in targets), default=0.0)
         if strength >= STAND_IN_STRENGTH:

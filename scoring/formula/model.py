@@ -57,7 +57,7 @@ class Formula:
     def notes(self) -> list[str]:
         """What a reader needs, besides the terms, to work the formula by hand."""
         factors = [factor for term in self.terms for factor in term]
-        notes = ["A bracket whose condition is not met counts as 0."] if factors else []
+        notes = ["“1 if …” counts as 0 where that is not so."] if factors else []
         if near := next((factor for factor in factors if isinstance(factor, Near)), None):
             place = near.place
             notes.append("Nearness is 1 ÷ (1 + (distance ÷ reach)²), with the distance in a straight line.")

@@ -18,6 +18,8 @@ CLIMBS, BLENDS = 120, 8
 # From a whole region down to a few blocks: the number of map cells along the longer side.
 MAP_SIZES = (3, 6, 12, 25, 50, 100, 200)
 CELLS_PER_MAP = 6
+# Added to the rows of a cell or a category, so that one wild row does not make it look surely wrong.
+DAMPING_ROWS = 5
 
 
 def rounded(value: float, digits: int = 2) -> float:
@@ -114,7 +116,7 @@ class Proposer:
             cells = across * (size + 2) + up
             counts, sums = np.bincount(cells), np.bincount(cells, residual)
             used = np.flatnonzero(counts)
-            for cell in used[np.argsort(-(sums[used] ** 2) / (counts[used] + 5))[:CELLS_PER_MAP]]:
+            for cell in used[np.argsort(-(sums[used] ** 2) / (counts[used] + DAMPING_ROWS))[:CELLS_PER_MAP]]:
                 inside = cells == cell
                 factors.append(self._near(place, east[inside].mean(), north[inside].mean(), side / 2))
         return factors
@@ -137,7 +139,8 @@ class Proposer:
             case Step(name, at, rising):
                 if choice < 0.6:
                     return Step(name, self._move(name, at, size), rising)
-                return Hinge(name, *sorted((at, self._move(name, at, size))), rising=rising)
+                other = self._move(name, at, size)
+                return Hinge(name, min(at, other), max(at, other), rising)
         name, low, high = factor.column, factor.low, factor.high
         if choice < 0.6:
             ends = (self._move(name, low, size), high) if choice < 0.3 else (low, self._move(name, high, size))
@@ -189,7 +192,8 @@ class Proposer:
 
     def _level_errors(self, name: str, residual: Floats) -> tuple[Floats, Floats]:
         codes, size = self.inputs.codes[name] + 1, len(self.inputs.levels[name]) + 1
-        return np.bincount(codes, residual, size)[1:].astype(np.float64), np.bincount(codes, minlength=size)[1:] + 5.0
+        sums, counts = np.bincount(codes, residual, size), np.bincount(codes, minlength=size) + DAMPING_ROWS
+        return sums[1:].astype(np.float64), counts[1:].astype(np.float64)
 
     def _group(self, name: str, residual: Floats) -> Among:
         """The few categories, or many, that the formula most surely puts too high, or too low."""

@@ -71,4 +71,6 @@ def _climb(
 
 
 def _gain(unexplained: Floats, novelty: Floats, least_novelty: Floats) -> Floats:
-    return np.divide(unexplained**2, novelty, out=np.full(novelty.shape, -np.inf), where=novelty >= least_novelty)
+    gains = np.full(novelty.shape, -np.inf)
+    np.divide(unexplained**2, novelty, out=gains, where=novelty >= least_novelty)
+    return gains

@@ -42,11 +42,7 @@ def background(rows: int) -> slice:
 
 
 def partial_dependence(trees: HistGradientBoostingRegressor, inputs: Inputs) -> list[Dependence]:
-    shares = np.linspace(0.005, 0.995, GRID_POINTS)
-    grids = {
-        name: np.unique(np.quantile(values[~inputs.blanks[name]], shares, method="nearest"))
-        for name, values in inputs.numbers.items()
-    }
+    grids = {name: _grid(values[~inputs.blanks[name]]) for name, values in inputs.numbers.items()}
     for name, codes in inputs.codes.items():
         grids[name] = np.sort(np.argsort(-np.bincount(codes[codes >= 0]))[:GRID_POINTS]).astype(np.float64)
     rows = inputs.matrix()[background(inputs.rows)]
@@ -57,3 +53,11 @@ def partial_dependence(trees: HistGradientBoostingRegressor, inputs: Inputs) -> 
     means = trees.predict(np.concatenate(blocks)).reshape(-1, len(rows)).mean(axis=1)
     heights = np.split(means, np.cumsum([len(grid) for grid in grids.values()])[:-1])
     return [Dependence(name, grid, height) for (name, grid), height in zip(grids.items(), heights, strict=True)]
+
+
+def _grid(values: Floats) -> Floats:
+    """Values that occur: most where the rows are, and some at even steps, so that a thin tail has a shape too."""
+    ordered = np.sort(values)
+    common = np.quantile(ordered, np.linspace(0.005, 0.995, GRID_POINTS), method="nearest")
+    even = ordered[np.searchsorted(ordered, np.linspace(common[0], common[-1], GRID_POINTS // 2, endpoint=False))]
+    return np.union1d(common, even)

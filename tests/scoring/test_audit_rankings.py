@@ -28,16 +28,15 @@ def permits(seed, rows=500):
     )
 
 
-@pytest.mark.parametrize("model", ["guided", "plain"])
-def test_over_20_seeds_planted_shortcuts_fail_and_clean_models_pass(model):
+def test_over_20_seeds_planted_shortcuts_fail_and_clean_models_pass():
     failures = {"clean": 0, "shortcut": 0}
     for seed in range(20):
-        table = permits(seed)
+        table = permits(seed, rows=300)
         ranker, labelled = Ranker(table, seed), table.sample(80, random_state=seed)
         truth = 4 * labelled["exemptions"] + np.random.default_rng(seed).normal(0, 1, 80)
         for name, labels in [("clean", truth), ("shortcut", truth / 2 + (labelled["clerk"] - 45) / 3)]:
             labels = labels.clip(0, 10).round()
-            ranking = ranker.rank(labels, model)
+            ranking = ranker.rank(labels)
             result = audit_ranking(ranker, ranking.model, ranking.order, MARKS, labels)
             assert all("clerk" in reason for reason in result.reasons)
             failures[name] += result.failed

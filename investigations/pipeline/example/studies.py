@@ -19,7 +19,7 @@ def with_studies(recipe: Recipe) -> Recipe:
         max_terms=15,
     )
     ratios = RatioStudyRecipe(name="Assessments", dataset="parcels", assessed="assessed_value", price="sale_price")
-    relevant = [measure.name for measure in recipe.measures] + list(price.columns)
+    relevant = ["Homestead exemptions", "Exemptions on whole-home rentals", "living_area", "condition", "year_built"]
     return recipe.changed(
         measures=[*recipe.measures, age],
         ranking=dict(recipe.ranking) | {"left_out": (*recipe.ranking.left_out, age.name)},
