@@ -12,11 +12,14 @@ from linkage.compare_addresses import compare_addresses, compare_values
 from linkage.compare_names import compare_names
 from linkage.compare_words import nickname_table
 from linkage.levels import AGREES, Level
-from linkage.records import BASE, EXTRA, WHOLE, Records
+from linkage.records import BASE, EXTRA, LOCAL, WHOLE, Records
 from linkage.spec import LinkSpec
 
 OWN_ROWS = 3  # So many rows with one value may well be one party's; more suggest that others share it.
 STRANGERS = 0.02  # The least number of other parties to expect for each row with a value.
+# A few rows cannot show how common a name is, so a person is taken to have this many namesakes until there are more.
+NAMESAKES, FEW_ROWS = 0.03, 30
+NAMESAKE_COMPANIES = 0.002  # A state registers each company name once.
 NEAR_VALUES = 10  # A date or identifier has about this many plausible neighbours one slip away.
 CLUMPING = 10  # How much commoner than its words suggest a person's name can be, as some names go together.
 
@@ -69,11 +72,15 @@ class Comparer:
             if field.kind == "address":
                 compare_addresses(*sides, self.shares[f"words_{index}"], levels, surprise)
             elif field.kind in ("name", "text"):
-                order = self.shares.get(f"order_{index}", np.zeros(2, bool))
+                order = self.shares.get(f"order_{index}", np.zeros(3, bool))
                 compare_names(*sides, self.shares[f"words_{index}"], nickname_table(), order, levels, surprise)
             else:
                 compare_values(*sides, field.kind == "date", levels)
-            self._count_sharers(pairs, index)
+            self._count_sharers(pairs, right, index)
+        people = (pairs.levels > Level.BLANK) & (pairs.levels < Level.WORDS_SAME)
+        rows = len(self.left) + self.right_rows
+        most = np.log(max(self.right_rows, 1) * (rows + FEW_ROWS) / (NAMESAKES * FEW_ROWS))
+        np.minimum(pairs.surprise, np.float32(most), out=pairs.surprise, where=people)
         places = [index for index, field in enumerate(self.spec.fields) if field.kind == "address"]
         for one, other in itertools.combinations(places, 2):
             self._relate_addresses(pairs, right, one, other)
@@ -83,7 +90,7 @@ class Comparer:
         strangers = np.maximum(sharing - OWN_ROWS, 0) + STRANGERS * np.maximum(sharing, 1)
         return np.asarray(np.maximum(np.log(max(self.right_rows, 1) / strangers), 0))
 
-    def _count_sharers(self, pairs: Pairs, field: int) -> None:
+    def _count_sharers(self, pairs: Pairs, right: Records, field: int) -> None:
         """Where a whole value agrees, the number of rows that hold it says more than its words do."""
         levels, surprise = pairs.levels[field], pairs.surprise[field]
         found = np.flatnonzero(_COUNTED[levels])
@@ -92,12 +99,20 @@ class Comparer:
             self.sharing.get((field, field, key), self.sharing[field, field, WHOLE])[left] for key in (WHOLE, BASE)
         )
         shared = np.where(_BY_BUILDING[level], base, whole)
-        by_count = self._surprise(shared)
         kind = self.spec.fields[field].kind
+        if kind == "address":
+            # Every town has a 100 Main Street.
+            local = self.left.fields[field].keys[left, LOCAL] == right.fields[field].keys[pairs.right[found], LOCAL]
+            shared = np.where(local, np.minimum(shared, self.sharing[field, field, LOCAL][left]), shared)
+        by_count = self._surprise(shared)
         if kind == "name":
             # A company's name is its own however many rows repeat it. A person's is not.
             person = np.minimum(by_words, np.maximum(by_count, by_words - np.log(CLUMPING)))
-            by_count = np.where(level < Level.WORDS_SAME, person, np.maximum(by_words, self._surprise(np.ones(1))))
+            by_count = np.where(
+                level < Level.WORDS_SAME,
+                person,
+                np.maximum(by_words, np.log(max(self.right_rows, 1) / NAMESAKE_COMPANIES)),
+            )
         elif kind == "address":
             by_count = np.where(level == Level.ADDRESS_NEARLY, np.minimum(by_words, by_count), by_count)
         elif kind != "text":

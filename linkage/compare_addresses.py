@@ -4,15 +4,27 @@ import math
 
 from linkage.arrays import Array
 from linkage.compare_words import SHORTEST_TYPO, share
-from linkage.compiled import kernel
+from linkage.compiled import kernel, step
 from linkage.levels import Level
 from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT
 from linkage.records import WHOLE, Words
-from linkage.spelling import LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape
+from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape
 
 SHORTEST_MISTYPED = 6  # Shorter codes, such as years, are too close together for a slip to be told from another.
 DATE_LENGTH = 8
+LARGEST_AREA = 0.2  # A town or state that holds more of the rows than this is no sign of anything.
 SAME_HOUSE_NUMBER = 0.01  # The chance that two addresses on a street share their number.
+
+
+@step
+def _part_of(number: int, tag: int, longer: int, longer_tag: int) -> bool:
+    """12 is part of 12A, and 120 of 120-124 and of 4-120."""
+    size, rest = length(tag), length(longer_tag) - length(tag)
+    if shape(tag) != DIGITS or shape(longer_tag) == DIGITS or rest <= 0 or size + rest > SPELLED:
+        return False
+    if longer >> 6 * size < ZERO:
+        return head(longer, size) == number
+    return size > 2 and (head(longer, size) == number or longer >> 6 * rest == number)
 
 
 @kernel
@@ -44,10 +56,9 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
                 if tag >> 32 == other_tag >> 32:
                     found = kind == other_kind or (kind != HOUSE and other_kind != HOUSE and kind != DIRECTION)
                 elif kind == HOUSE and other_kind == HOUSE:
-                    # 12A is at number 12.
-                    size = length(tag) if length(tag) < length(other_tag) else length(other_tag)
-                    rest = (spelling | other_spelling) >> 6 * size if size < SPELLED else 0
-                    found = 0 < rest < ZERO and head(spelling, size) == head(other_spelling, size)
+                    found = _part_of(spelling, tag, other_spelling, other_tag) or _part_of(
+                        other_spelling, other_tag, spelling, tag
+                    )
                 elif kind == STREET and other_kind != HOUSE and shape(tag) & shape(other_tag) == LETTERS:
                     long = length(tag) >= SHORTEST_TYPO or length(other_tag) >= SHORTEST_TYPO
                     found = long and one_edit(spelling, length(tag), other_spelling, length(other_tag))
@@ -83,7 +94,7 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
             level, chance = Level.ADDRESS_NEARLY, chance * SAME_HOUSE_NUMBER
         elif same_street and not (differ >> POSTCODE & 1 and area == 1):
             level = Level.ADDRESS_STREET
-        elif area < 1 and not differ >> POSTCODE & 1:
+        elif area < LARGEST_AREA and not differ >> POSTCODE & 1:
             level, chance = Level.ADDRESS_AREA, area
         else:
             level, chance = Level.ADDRESS_DIFFERENT, 1.0

@@ -5,21 +5,27 @@ import math
 from linkage.arrays import Array
 from linkage.compare_words import EQUAL, NICKNAME, SHORTENED, TYPO, UNLIKE, compare_phrases, likeness, share
 from linkage.compiled import kernel, step
+from linkage.frequencies import CELLS
 from linkage.levels import Level
-from linkage.parse_names import GENERATION, GIVEN, HAS_COMMA, INITIAL, ORGANISATION
+from linkage.parse_names import ENDS_GIVEN, GENERATION, GIVEN, HAS_COMMA, INITIAL, LONG, ORGANISATION, STARTS_GIVEN
 from linkage.records import EXTRA, WHOLE, Words
 from linkage.spelling import length, role, run_together
 
+Person = tuple[int, int, int, int, int, int]
+
 MOST_PEOPLE = 4
+GIVEN_ROWS = 3  # A well-known first name is not rare just because a short file holds it once.
 SAME_INITIAL = 0.07  # The chance that two first names begin alike.
 # A variant of a word is rarer than the word. Two words that are both common are more likely two names.
 VARIANT, BOTH_COMMON = 0.3, 10.0
 
 
 @step
-def _person(words: Array, start: int, stop: int, person: int, surname_first: bool) -> tuple[int, int, int, int, int]:
+def _person(words: Array, start: int, stop: int, person: int, flags: int, surname_first: bool) -> Person:
     """One person of a name, as bits for its words: all its own, the surname it may share, its surname, its first
-    name; and its generation."""
+    name; then its generation, and the word that may have been cut off."""
+    surname_first = surname_first or flags & HAS_COMMA != 0
+    cut = 1 << stop - start - 1 if flags & LONG else 0
     own = first = second = last = opening = closing = generation = early = 0
     for word in range(start, stop):
         tag, bit = words[word, 1], 1 << word - start
@@ -36,11 +42,11 @@ def _person(words: Array, start: int, stop: int, person: int, surname_first: boo
         if full:
             first, last = first or bit, bit
     if surname_first and person == 0:
-        return own, 0, first, second, generation
+        return own, 0, first, second, generation, cut
     if surname_first:
-        return own, opening, opening | (last if last != first else 0), first, generation
+        return own, opening, opening | (last if last != first else 0), first, generation, cut
     shared = closing & ~own if first == last else 0
-    return own, shared, shared or last, early if shared or early != last else 0, generation
+    return own, shared, shared or last, early if shared or early != last else 0, generation, cut
 
 
 @step
@@ -48,11 +54,11 @@ def _compare_people(
     ours: Array,
     start: int,
     stop: int,
-    our: tuple[int, int, int, int, int],
+    our: Person,
     theirs: Array,
     begin: int,
     end: int,
-    their: tuple[int, int, int, int, int],
+    their: Person,
     shares: Array,
     nicknames: Array,
 ) -> tuple[int, float]:
@@ -77,11 +83,14 @@ def _compare_people(
                 surnames = bit & our[2] and other_bit & their[2]
                 if alike == UNLIKE or (surnames and alike == NICKNAME):
                     continue
-                if surnames and alike == SHORTENED and one != stop - 1 and other != end - 1:
+                cut = our[5] & bit if length(tag) < length(other_tag) else their[5] & other_bit
+                if surnames and alike == SHORTENED and not cut:
                     continue
                 usual, rare = share(shares, tag), share(shares, other_tag)
                 if usual < rare:
                     usual, rare = rare, usual
+                if role(tag) == GIVEN and role(other_tag) == GIVEN:
+                    usual += GIVEN_ROWS * shares[CELLS]
                 if alike != EQUAL:
                     usual = VARIANT * usual + (BOTH_COMMON if alike == TYPO else 2.0) * rare
                     if alike == TYPO and role(tag) == GIVEN and role(other_tag) == GIVEN:
@@ -152,16 +161,17 @@ def compare_names(
             theirs.starts[right + 1],
         )
         our_flags, their_flags = ours.keys[left, EXTRA], theirs.keys[right, EXTRA]
-        if (our_flags | their_flags) & ORGANISATION:
+        personal = our_flags & their_flags & (STARTS_GIVEN | ENDS_GIVEN)
+        if (our_flags | their_flags) & ORGANISATION or (order[2] and not personal):
             levels[pair], surprise[pair] = compare_phrases(
                 ours.words, start, stop, theirs.words, begin, end, shares, nicknames
             )
             continue
         best, most = Level.PERSON_DIFFERENT.value, 0.0
         for one in range((ours.words[stop - 1, 1] >> 24 & 255) % MOST_PEOPLE + 1):
-            our = _person(ours.words, start, stop, one, order[0] or our_flags & HAS_COMMA != 0)
+            our = _person(ours.words, start, stop, one, our_flags, order[0])
             for other in range((theirs.words[end - 1, 1] >> 24 & 255) % MOST_PEOPLE + 1):
-                their = _person(theirs.words, begin, end, other, order[1] or their_flags & HAS_COMMA != 0)
+                their = _person(theirs.words, begin, end, other, their_flags, order[1])
                 level, weight = _compare_people(
                     ours.words, start, stop, our, theirs.words, begin, end, their, shares, nicknames
                 )

@@ -5,29 +5,32 @@ from functools import cache
 
 import numpy as np
 
-from linkage.arrays import Array, strings
+from linkage.arrays import Array, join, strings
 from linkage.compiled import step
 from linkage.frequencies import CELLS
 from linkage.levels import Level
 from linkage.lexicon import nickname_pairs
-from linkage.parse_names import GENERATION, GIVEN, INITIAL, TRADE
+from linkage.parse_names import GENERATION, INITIAL, TRADE
 from linkage.records import open_table
-from linkage.spelling import LETTERS, SPELLED, head, length, look_up, one_edit, role, run_together, shape
+from linkage.spelling import CODES, LETTERS, SPELLED, head, length, look_up, one_edit, role, run_together, shape
 from linkage.text import split
 
 # How two words are alike, best first.
 EQUAL, NICKNAME, TYPO, SHORTENED, UNLIKE = range(5)
 SHORTEST_TYPO = 4  # Among shorter words, one letter changed is usually another word.
 SHORTEST_STEM = 3
+_VOWELS = sum(1 << int(CODES[letter]) for letter in b"AEIOU")
 # Words of one name go together, so the second and later ones say less than their rarity suggests.
 LATER_WORDS = 0.7
 
 
 @cache
 def nickname_table() -> Array:
-    """The product of two words' hashes, for each name and its nickname."""
+    """The product of two words' hashes, for each name and its nickname, and for two nicknames of one name."""
     formal, short = (split(strings(column))[0][:, 1] >> 32 for column in zip(*nickname_pairs(), strict=True))
-    return open_table((formal * short)[:, None])
+    name = np.unique(formal, return_inverse=True)[1]
+    one, other = join(name, name)
+    return open_table(np.concatenate([formal * short, short[one] * short[other]])[:, None])
 
 
 @step
@@ -41,8 +44,7 @@ def likeness(one: int, one_tag: int, other: int, other_tag: int, nicknames: Arra
         return EQUAL
     if shape(one_tag) & shape(other_tag) != LETTERS:
         return UNLIKE
-    given = (role(one_tag) == GIVEN) + (role(other_tag) == GIVEN)
-    if given and nicknames[look_up(nicknames, (one_tag >> 32) * (other_tag >> 32)), 0]:
+    if nicknames[look_up(nicknames, (one_tag >> 32) * (other_tag >> 32)), 0]:
         return NICKNAME
     size, other_size = length(one_tag), length(other_tag)
     shorter, longer = (size, other_size) if size < other_size else (other_size, size)
@@ -55,11 +57,12 @@ def likeness(one: int, one_tag: int, other: int, other_tag: int, nicknames: Arra
 
 @step
 def _abbreviates(short: int, word: int) -> bool:
-    """Whether the letters of `short` appear in `word` in order, from its first: HLDGS and HOLDINGS."""
+    """Whether the letters of `short` are the first of `word` and then some of its consonants: HLDGS and HOLDINGS."""
     if short & 63 != word & 63:
         return False
+    short, word = short >> 6, word >> 6
     while short and word:
-        short, word = short >> 6 if short & 63 == word & 63 else short, word >> 6
+        short, word = short >> 6 if short & 63 == word & 63 and not _VOWELS >> (word & 63) & 1 else short, word >> 6
     return short == 0
 
 
@@ -110,7 +113,7 @@ def compare_phrases(
                     if alike == UNLIKE:
                         short = length(tag) < length(other_tag)
                         size = length(tag) if short else length(other_tag)
-                        if size < SHORTEST_STEM or 3 * size > 2 * (length(other_tag) if short else length(tag)):
+                        if size < SHORTEST_STEM or 5 * size > 4 * (length(other_tag) if short else length(tag)):
                             continue
                         if not _abbreviates(
                             spelling if short else other_spelling, other_spelling if short else spelling

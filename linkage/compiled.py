@@ -1,11 +1,11 @@
 """Compiles the linker's loops, and runs them on a pool of threads."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+import pyarrow as pa
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -26,7 +26,7 @@ def step(function: Function) -> Function:
 
 
 def thread_count(threads: int | None) -> int:
-    return threads or min(os.cpu_count() or 1, MOST_THREADS)
+    return threads or min(int(pa.cpu_count()), MOST_THREADS)
 
 
 def in_threads(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> list[Result]:

@@ -15,6 +15,10 @@ from linkage.spelling import role
 CELLS = (
     1 << 19
 )  # Words are counted by their hash. The few that share a cell only seem commoner, which is the safe side.
+# Two rows that share a word have used it twice themselves. Only its other uses show that strangers have it.
+OWN_USES, FEWEST_USES = 1.8, 0.15
+# Where some names are plainly organisations' and few of the rest look like people's, the rest are organisations' too.
+SOME_ORGANISATIONS, FEW_PEOPLE = 0.1, 0.3
 UNSEEN_ROWS = 1000  # In a tiny file every word is in a large share of the rows, yet most words are rare in the world.
 _COUNTED_ROLES = {
     "name": -1,
@@ -34,8 +38,8 @@ def count_words(records: Records, spec: LinkSpec) -> dict[str, Array]:
             counts[f"words_{index}"] = np.zeros((CELLS, 2), np.uint32)
             _count(words, _COUNTED_ROLES[field.kind], counts[f"words_{index}"])
         if field.kind == "name":
-            flags = np.bincount(words.keys[:, EXTRA], minlength=names.ENDS_GIVEN + 1)
-            counts[f"order_{index}"] = np.array([flags[names.STARTS_GIVEN] - flags[names.ENDS_GIVEN]])
+            rows = np.bincount(words.keys[:, EXTRA] & ~names.LONG, minlength=names.LONG)
+            counts[f"styles_{index}"] = rows
     return counts
 
 
@@ -53,7 +57,7 @@ def add_counts(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
     return total
 
 
-def word_shares(left: Mapping[str, Array], right: Mapping[str, Array]) -> dict[str, Array]:
+def word_shares(left: Mapping[str, Array], right: Mapping[str, Array], household: bool) -> dict[str, Array]:
     """Each word's share of the rows of both tables, and whether each table puts surnames first.
 
     A value that is repeated many times counts once, as far as the bitmap can tell: one company's thousand
@@ -66,9 +70,19 @@ def word_shares(left: Mapping[str, Array], right: Mapping[str, Array]) -> dict[s
     for name, values in total.items():
         if name.startswith("words_"):
             counts = np.minimum(values[:, 0].astype(np.float32), distinct[np.bitwise_count(values[:, 1])])
-            shares[name] = np.maximum(counts, 1) / np.float32(total["rows"][0] + UNSEEN_ROWS)
-        elif name.startswith("order_"):
-            shares[name] = np.array([left[name][0] < 0, right[name][0] < 0])
+            counts = np.append(counts, np.float32(1 + OWN_USES))
+            shares[name] = np.maximum(counts - np.float32(OWN_USES), np.float32(FEWEST_USES)) / np.float32(
+                total["rows"][0] + UNSEEN_ROWS
+            )
+        elif name.startswith("styles_"):
+            organisations, people = values[names.ORGANISATION :: 2].sum(), values[2::2].sum()
+            things = (
+                not household
+                and people < FEW_PEOPLE * values[::2].sum()
+                and organisations > SOME_ORGANISATIONS * values.sum()
+            )
+            surname_first = [side[name][names.STARTS_GIVEN] < side[name][names.ENDS_GIVEN] for side in (left, right)]
+            shares[name.replace("styles", "order")] = np.array([*surname_first, things])
     return shares
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkage.arrays import Array, best_of_each, components, find, pair_keys
+from linkage.levels import Route
 from linkage.links import Links
 from linkage.spec import SURE, Verdict
 
@@ -49,6 +50,7 @@ class _Edges:
     right: Array
     strength: Array
     pair: Array
+    direct: Array
     apart: Array
 
 
@@ -92,9 +94,10 @@ def group(
 
 
 def _edges(links: Links | None, verdicts: Sequence[Verdict], cut_off: float | None) -> _Edges:
-    keys, strength = np.empty(0, np.int64), np.empty(0)
+    keys, strength, direct = np.empty(0, np.int64), np.empty(0), np.empty(0, bool)
     if links is not None:
         keys, strength = pair_keys(links.column("left"), links.column("right")), links.column("probability")
+        direct = links.column("route") == Route.DIRECT
         cut_off = links.spec.min_probability if cut_off is None else cut_off
     latest = {(verdict.left, verdict.right): verdict.same for verdict in verdicts}
     decided, same = np.array(list(latest), np.int64).reshape(-1, 2), np.array(list(latest.values()), bool)
@@ -105,7 +108,7 @@ def _edges(links: Links | None, verdicts: Sequence[Verdict], cut_off: float | No
     keys = np.concatenate([keys[accepted], decided_keys[same]])
     strength = np.concatenate([strength[accepted], np.full(same.sum(), DECIDED)])
     pair = np.concatenate([np.flatnonzero(accepted), stored[same]])
-    return _Edges(keys >> 32, keys & 0xFFFFFFFF, strength, pair, decided[~same])
+    return _Edges(keys >> 32, keys & 0xFFFFFFFF, strength, pair, np.append(direct, False)[pair], decided[~same])
 
 
 def _allowed(first: Array, second: Array, apart: Array) -> list[bool]:
@@ -134,10 +137,13 @@ def _allowed(first: Array, second: Array, apart: Array) -> list[bool]:
 
 def _members(party: Array, edges: _Edges) -> Members:
     keys = pair_keys(party[edges.left], edges.right)
-    best = best_of_each(keys, edges.strength)
-    best = best[~np.isin(keys[best], pair_keys(party[edges.apart[:, 0]], edges.apart[:, 1]))]
+    # A row's own evidence reads better than a second hop's, though the party's strongest link gives the probability.
+    strength = edges.strength[best_of_each(keys, edges.strength)]
+    best = best_of_each(keys, edges.strength + (edges.direct | (edges.strength == DECIDED)))
+    allowed = ~np.isin(keys[best], pair_keys(party[edges.apart[:, 0]], edges.apart[:, 1]))
     # A record names one party: where a person has said which, the model's other candidates lose it.
-    claimed = edges.right[best[edges.strength[best] == DECIDED]]
-    best = best[(edges.strength[best] == DECIDED) | ~np.isin(edges.right[best], claimed)]
+    claimed = edges.right[best[allowed & (strength == DECIDED)]]
+    allowed &= (strength == DECIDED) | ~np.isin(edges.right[best], claimed)
+    best = best[allowed]
     left = edges.left[best]
-    return Members(party[left], edges.right[best], edges.pair[best], left, np.minimum(edges.strength[best], 1))
+    return Members(party[left], edges.right[best], edges.pair[best], left, np.minimum(strength[allowed], 1))

@@ -1,20 +1,29 @@
 """The steps of one link. Each reads what earlier steps stored, so any process can run any of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from linkage.arrays import Array, find, join, pair_keys, run_starts
+from linkage.arrays import Array, find, pair_keys, run_starts
 from linkage.common import ignored_keys
 from linkage.compare import Comparer, Pairs
 from linkage.frequencies import add_counts, count_words, word_shares
 from linkage.links import Links
 from linkage.model import Model
-from linkage.parties import Claims, Kinship, find_parties, second_hand, settle, weigh_alone, weigh_parties
+from linkage.parties import (
+    Claims,
+    Kinship,
+    find_parties,
+    may_repeat,
+    repeats_are_usual,
+    second_hand,
+    settle,
+    weigh_alone,
+    weigh_parties,
+)
 from linkage.plan import Plan, plan_search
 from linkage.records import Records, value_keys
 from linkage.results import Found, to_links
@@ -77,7 +86,7 @@ class Job:
 
     def choose(self, _: int) -> None:
         right = add_counts(self.store[f"right-words-{part}"] for part in range(self.parts))
-        self.store["shares"] = word_shares(self.store["left-words"], right)
+        self.store["shares"] = word_shares(self.store["left-words"], right, self.spec.same == "household")
         self._choose("direct")
 
     def compare(self, part: int) -> None:
@@ -93,12 +102,14 @@ class Job:
         left = self._search("direct").left
         verdicts = self._verdict_column(pairs, prints)
         model = Model.default(self.spec, self.right_rows)
-        model, matched = weigh_alone(model, pairs, len(left), verdicts, QUICK_ROUNDS)
         self.tick()
         repeats = Pairs.concatenate([Pairs(**self.store[f"repeats-{part}"]) for part in range(self.parts)])
+        repeats = repeats.take(np.flatnonzero(may_repeat(repeats)))
+        usual = repeats_are_usual(repeats, len(left), len(self.left) - len(left))
+        model, matched = weigh_alone(model, pairs, len(left), verdicts, QUICK_ROUNDS, rival=not usual)
         among_left = replace(model, right_rows=max(len(left), 1), first=0.1, further=1.0)
         _, repeated = weigh_alone(among_left, repeats, len(left), np.zeros(len(repeats)), QUICK_ROUNDS, rates=False)
-        kinship = find_parties(len(left), repeats, repeated, pairs, matched, len(self.left) - len(left))
+        kinship = find_parties(len(left), repeats, repeated, pairs, matched, usual)
         self.tick()
         model, claims, bridges = weigh_parties(model, pairs, verdicts, kinship, self._records(rows, prints))
         self.tick()
@@ -191,7 +202,7 @@ class Job:
     def _comparer(self, name: str) -> Comparer:
         shares = dict(self.store["shares"])
         if name == "hop":
-            shares |= {key: order[[1, 1]] for key, order in shares.items() if key.startswith("order_")}
+            shares |= {key: order[[1, 1, 2]] for key, order in shares.items() if key.startswith("order_")}
         return self._search(name).comparer(self.store[f"{name}-choice"], shares, self.right_rows)
 
     def _compare(self, name: str, part: int) -> None:
@@ -207,9 +218,13 @@ class Job:
         search = self._search("direct")
         start, stop = part * len(search.left) // self.parts, (part + 1) * len(search.left) // self.parts
         shares = {
-            key: values[[0, 0]] if key.startswith("order_") else values for key, values in self.store["shares"].items()
+            key: values[[0, 0, 2]] if key.startswith("order_") else values
+            for key, values in self.store["shares"].items()
         }
-        self.store[f"repeats-{part}"] = vars(search.repeats(shares, start, stop))
+        # A row is paired with itself where it has copies, which show how usual repeats are.
+        copied = np.bincount(self.store["left"]["distinct"]) > 1
+        pairs = search.repeats(shares, start, stop, lambda one, other: (one != other) | copied[one])
+        self.store[f"repeats-{part}"] = vars(pairs)
 
     def _right_rows(self, *names: str) -> tuple[Array, Array]:
         """The fingerprints of the distinct right rows in some pair; and each such row, packed under its fingerprint's place."""

@@ -77,9 +77,9 @@ class Meaning:
 
 MEANINGS = {
     Level.BLANK: Meaning("no {noun} to compare", False, 1, 1),
-    Level.PERSON_SAME: Meaning("same name", True, 0.75, 0.002),
-    Level.PERSON_TYPO: Meaning("same name but for spelling", True, 0.08, 0.002),
-    Level.PERSON_NICKNAME: Meaning("same name, with a nickname or short form", True, 0.07, 0.002),
+    Level.PERSON_SAME: Meaning("same name", True, 0.75, 0.0005),
+    Level.PERSON_TYPO: Meaning("same name but for spelling", True, 0.08, 0.0005),
+    Level.PERSON_NICKNAME: Meaning("same name, with a nickname or short form", True, 0.07, 0.001),
     Level.PERSON_INITIAL: Meaning("same surname and initial", True, 0.03, 0.005),
     Level.PERSON_PART: Meaning("one name is part of the other", True, 0.02, 0.005),
     Level.PERSON_ONE_WORD: Meaning("one name is a single word of the other", False, 0.01, 0.005),

@@ -14,21 +14,26 @@ from linkage.arrays import Array, find
 from linkage.compare import Pairs
 from linkage.levels import AGREES, HOUSEHOLD_MATCHES, MEANINGS, Level
 from linkage.spec import LinkSpec
-import os
-
-
-def P(n, d):
-    return float(os.environ.get(n, d))
-
 
 LEVELS = len(Level)
-ROUNDS = int(P("ROUNDS", 15))
-PRIOR_MATCHES = P("PM", 30)  # The defaults count for as much as this many matches...
-PRIOR_ROWS = P("PR", 30)  # ...and this many rows.
-LOOKALIKES = P("LA", 0.3)  # For each row, before learning: how many look-alikes of every sort.
-MOST_LOOKALIKES = P("MLA", 30)  # How far above its default the rate of a pattern of look-alikes may rise.
-MOST_DOUBTFUL = P("MD", 5)  # How far above its default the matches' rate of a name that does not agree may rise.
-HOPELESS = P("HOPE", -7)  # Log-odds, on lenient weights, below which a pair is dropped before learning.
+ROUNDS = 15
+PRIOR_MATCHES = 30  # The defaults count for as much as this many matches...
+PRIOR_ROWS = 30  # ...and this many rows.
+LOOKALIKES = 0.3  # For each row, before learning: how many look-alikes of every sort.
+SECOND_ADDRESS = 0.03  # A relative or a tenant explains one shared address, and seldom two.
+# How far above its default a pattern's rate of look-alikes may rise, by how firmly the pattern agrees. The firmest
+# patterns must stay matches, for it is from them that the other fields' rates are learned.
+MOST_LOOKALIKES = np.array([1000, 100, 10])
+MISFIT = (
+    0.1  # Fields are not quite independent, so a pattern this much commoner than expected is no sign of look-alikes.
+)
+CLOSENESS = 0.15  # Within a level, look-alikes thin out as the shared words get rarer.
+RARE = 4  # The surprise from which a shared value points to a party and not to a state or a year.
+MOST_CLUSTERED = 3  # A few parties with hundreds of matches must not make everyone's first match unlikely.
+MOST_TAKEN = 0.95
+NAMELESS = 0.2  # The highest likelihood of a pair that has nothing but addresses to compare.
+MOST_DOUBTFUL = 5  # How far above its default the matches' rate of a name that does not agree may rise.
+HOPELESS = -7  # Log-odds, on lenient weights, below which a pair is dropped before learning.
 LENIENT_RATE = 0.03
 DECIDED = 1e12  # The odds of a verdict.
 
@@ -38,6 +43,9 @@ _TIERS[[Level.ADDRESS_UNIT, Level.ADDRESS_BUILDING]] = Level.ADDRESS_SAME
 # Rates are conditional on what there is to compare: nothing, two people's names, or anything else.
 _SITUATIONS = np.digitize(np.arange(LEVELS), [Level.PERSON_SAME, Level.WORDS_SAME])
 _LOOKALIKES = np.array([MEANINGS[level].lookalikes for level in Level])
+FIRMNESS = np.zeros(LEVELS, np.int64)
+FIRMNESS[[Level.WORDS_SAME, Level.WORDS_TYPO, Level.ADDRESS_UNIT, Level.ADDRESS_SAME, Level.VALUE_SAME]] = 1
+FIRMNESS[[Level.PERSON_SAME, Level.PERSON_TYPO, Level.PERSON_NICKNAME]] = 2
 _PERSON_DOUBTFUL = (_SITUATIONS == 1) & ~AGREES
 
 
@@ -98,6 +106,7 @@ class _Sample:
         self.chance = model.right_rows * np.exp(-pairs.surprise.sum(axis=0, dtype=np.float64))
         self.default_lookalikes = np.full(len(first), LOOKALIKES)
         self.tilt = np.zeros(len(pairs))
+        firm = np.zeros(len(first), np.int64)
         for index, field in enumerate(spec.fields):
             levels, surprise = _TIERS[pairs.levels[index]], pairs.surprise[index]
             counts = np.maximum(np.bincount(levels, minlength=LEVELS), 1)
@@ -105,15 +114,19 @@ class _Sample:
             # Look-alikes share a state or a year at least as often as strangers do.
             readily = np.maximum(_LOOKALIKES, np.exp(-usual)) if field.kind not in ("name", "address") else _LOOKALIKES
             self.default_lookalikes *= readily[self.levels[index]]
+            firm += (FIRMNESS * (usual > RARE if field.kind not in ("name", "address") else 1))[self.levels[index]]
             if field.kind in ("name", "text"):
-                self.tilt -= P("TILT", 0.3) * (levels > Level.WORDS_OTHER_NUMBER) * (surprise - usual[levels])
+                self.tilt -= CLOSENESS * (levels > Level.WORDS_OTHER_NUMBER) * (surprise - usual[levels])
         self.tilt = np.exp(self.tilt)
+        places = (self.levels == Level.ADDRESS_SAME).sum(axis=0)
+        self.default_lookalikes *= SECOND_ADDRESS ** np.maximum(places - 1, 0)
+        self.most_lookalikes = self.default_lookalikes * MOST_LOOKALIKES[np.minimum(firm, 2)]
         self.most = np.full(len(first), DECIDED)
         named = [index for index, field in enumerate(spec.fields) if field.kind == "name"]
         if named:
             # An address says where, not who.
             who = [index for index, field in enumerate(spec.fields) if field.kind != "address"]
-            self.most[(self.levels[who] == Level.BLANK).all(axis=0)] = 0.2
+            self.most[(self.levels[who] == Level.BLANK).all(axis=0)] = NAMELESS
 
     def likelihoods(self, model: Model, lookalikes: Array) -> tuple[Array, Array]:
         """Each pair's likelihood ratio, and how likely it is a look-alike if it is no match."""
@@ -141,12 +154,15 @@ class Contest:
     parties: int
     record: Array | None
     records: int
+    outright: Array
 
     def odds(self, model: Model, likelihoods: Array, rivalry: Array) -> tuple[Array, Array]:
         """One round of belief propagation: each pair's odds, and the `rivalry` to start the next round from."""
         own = np.log1p(model.further * likelihoods * rivalry)
         others = np.exp(-np.maximum(np.bincount(self.party, own)[self.party] - own, 0))
-        # `others` is the chance that none of the party's other pairs is a match.
+        # `others` is the chance that none of the party's other pairs is a match. Where a party seldom has two, one
+        # match tells against another, but never against a record that agrees outright.
+        others[self.outright if model.further < model.first else []] = 1
         odds = likelihoods / (others / model.first + (1 - others) / model.further)
         if self.record is not None:
             rivalry = 1 / (1 + np.maximum(np.bincount(self.record, odds)[self.record] - odds, 0))
@@ -157,6 +173,11 @@ class Contest:
         for _ in range(4):
             odds, rivalry = self.odds(model, likelihoods, rivalry)
         return np.asarray(odds / (1 + odds))
+
+
+def outright(pairs: Pairs) -> Array:
+    """Whether each pair agrees firmly in every field that both rows fill."""
+    return np.asarray(((FIRMNESS[pairs.levels] > 0) | (pairs.levels == Level.BLANK)).all(axis=0))
 
 
 def with_verdicts(likelihoods: Array, verdicts: Array) -> Array:
@@ -188,8 +209,9 @@ def learn(
                 found = np.where(_PERSON_DOUBTFUL, np.minimum(found, MOST_DOUBTFUL * usual), found)
             learned.append(found)
         seen = np.bincount(sample.pattern, (1 - match) * alike, len(matches))
+        seen = np.maximum(seen - MISFIT * matches, np.minimum(seen, exposure * sample.default_lookalikes))
         lookalikes = (seen + PRIOR_ROWS * sample.default_lookalikes) / (exposure + PRIOR_ROWS)
-        lookalikes = np.minimum(lookalikes, MOST_LOOKALIKES * sample.default_lookalikes)
+        lookalikes = np.minimum(lookalikes, sample.most_lookalikes)
         model = _with_priors(replace(model, rates=tuple(learned)) if rates else model, contest, match)
     return replace(model, patterns=sample.patterns, lookalikes=lookalikes)
 
@@ -205,8 +227,8 @@ def _with_priors(model: Model, contest: Contest, match: Array) -> Model:
     further = max(further, 1e-3)
     some = (matched + prior / 2) / (contest.parties - matched + prior / 2)
     taken = 0.0 if contest.record is None else float(match.sum()) / (contest.records + prior)
-    first = some * further / np.expm1(min(further, P("FC", 3)))
-    return replace(model, first=float(first), further=float(further), taken=min(taken, P("TK", 0.95)))
+    first = some * further / np.expm1(min(further, MOST_CLUSTERED))
+    return replace(model, first=float(first), further=float(further), taken=min(taken, MOST_TAKEN))
 
 
 def _factors(spec: LinkSpec) -> list[list[int]]:

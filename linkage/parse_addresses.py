@@ -30,11 +30,12 @@ SHORTEST_ZIP_PLUS_4 = 8
 
 @kernel
 def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> None:
-    """Rewrite the words in place, and give each row its keys: the dwelling, the building, and the house number."""
+    """Rewrite the words in place, and give each row its keys: the dwelling, the building, the house
+    number, and the building within its postcode or town."""
     count = stop = 0
     for row in range(len(starts) - 1):
         position, stop, first = stop, starts[row + 1], count
-        house = street = unit = place = expected = previous = 0
+        house = street = unit = place = postcode = expected = previous = 0
         closed = False
         while position < stop and count - first < MOST_WORDS:
             spelling, tag = words[position, 0], words[position, 1]
@@ -57,7 +58,7 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
                 count -= 1
                 own = length(words[count, 1])
                 spelling = head(words[count, 0] | (spelling << 6 * own if own < SPELLED else 0), SPELLED)
-                tag, kind = new_tag(spelling, own + size, DIGITS), previous
+                tag, kind = new_tag(spelling, own + size, DIGITS | LETTERS), previous
             elif kind == UNIT_MARKER and position < stop and (street or not house):
                 expected, previous = UNIT if street or length(tag) > 2 else 0, 0
                 continue
@@ -106,16 +107,19 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
             if kind == HOUSE:
                 house = tag >> 32
             elif kind == STREET:
-                street = mix(street + (tag >> 32))
+                street, place = street or tag >> 32, place + (tag >> 32)
             elif kind == UNIT:
                 unit, closed = tag >> 32, street != 0
+            elif kind == POSTCODE:
+                postcode = tag >> 32
             else:
                 place += tag >> 32
             words[count, 0] = spelling
             words[count, 1] = tag >> 32 << 32 | kind << 16 | tag & 1023
             count, previous = count + 1, kind
-        building = mix(house + street if house or street else place)
+        building = mix(house + mix(street) if house else place + postcode)
         starts[row + 1] = count
         keys[row, 0] = mix(building + unit) >> 32 | 1 if count > first else 0
         keys[row, 1] = building >> 32 | 1 if count > first else 0
         keys[row, 2] = house
+        keys[row, 3] = mix(building + (postcode or place)) >> 32 | 1 if count > first else 0

@@ -20,9 +20,10 @@ from linkage.spelling import (
 )
 
 # Roles that words keep, then roles that only the word lists give.
-WORD, INITIAL, GENERATION, GIVEN, TRADE, FORM, FILLER, JOINER = range(1, 9)
+WORD, INITIAL, GENERATION, GIVEN, TRADE, FORM, FILLER, JOINER, CUT_FORM, CUT_FILLER = range(1, 11)
 # Flags of a whole name.
-ORGANISATION, HAS_COMMA, STARTS_GIVEN, ENDS_GIVEN = 1, 2, 4, 8
+ORGANISATION, HAS_COMMA, STARTS_GIVEN, ENDS_GIVEN, LONG = 1, 2, 4, 8, 16
+SHORTEST_CUT = 18  # Characters: a name this long may have been cut off at the width of its column.
 MOST_WORDS = 60  # Comparisons keep one bit for each word; later words are left out.
 LONGEST_PERSON = 5  # Full words in one person's name.
 
@@ -34,7 +35,7 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
     for row in range(len(starts) - 1):
         position, stop, first = stop, starts[row + 1], count
         flags = ORGANISATION if plain_text else 0
-        whole = base = party = full = in_party = comma = 0
+        whole = base = party = full = in_party = comma = written = 0
         while position < stop and count - first < MOST_WORDS:
             spelling, tag = words[position, 0], words[position, 1]
             before = gap(tag)
@@ -49,10 +50,14 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
             if run > 1:
                 together = new_tag(joined, run, LETTERS)
                 listed = role(lists[look_up(lists, together >> 32), 2])
-                if listed == FORM and (full or run > 2):
+                if (listed == FORM and (full or run > 2)) or (listed == CUT_FORM and flags & ORGANISATION):
                     spelling, tag, position = joined, together, position + run - 1
             cell = look_up(lists, tag >> 32)
             kind = role(lists[cell, 2])
+            written += length(tag) + 1
+            if kind >= CUT_FORM:
+                cut = position == stop and written > SHORTEST_CUT
+                kind = (FORM if kind == CUT_FORM else FILLER) if cut else 0
             if kind:
                 spelling, tag = lists[cell, 1], lists[cell, 2]
             elif shape(tag) == DIGITS:
@@ -71,9 +76,9 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
                 continue
             if kind != INITIAL:
                 whole += mix(tag >> 32)
+            if kind != GENERATION and party == 0 and comma:
+                flags |= HAS_COMMA
             if kind != INITIAL and kind != GENERATION:
-                if party == 0 and comma:
-                    flags |= HAS_COMMA
                 flags = flags & ~ENDS_GIVEN | (kind == GIVEN) * (ENDS_GIVEN if full else STARTS_GIVEN)
                 base += mix(tag >> 32) if full < 2 else 0
                 full, in_party = full + 1, in_party + 1
@@ -81,11 +86,12 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
             words[count, 0] = spelling
             words[count, 1] = tag >> 32 << 32 | party << 24 | kind << 16 | tag & 1023
             count += 1
+        for letter in range(first, count if full < 2 else 0):
+            # A surname with initials is another value than the surname alone.
+            whole += mix(words[letter, 0]) * (role(words[letter, 1]) == INITIAL)
         if not full:
-            for letter in range(first, count):
-                whole = base = mix(whole + words[letter, 0])
-            flags |= ORGANISATION
+            base, flags = whole, flags | ORGANISATION
         starts[row + 1] = count
         keys[row, 0] = whole & 0x7FFFFFFF | 1 if count > first else 0
         keys[row, 1] = base & 0x7FFFFFFF | 1 if count > first else 0
-        keys[row, 2] = flags
+        keys[row, 2] = flags | (written > SHORTEST_CUT) * LONG

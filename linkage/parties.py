@@ -7,12 +7,12 @@ import numpy as np
 from linkage.arrays import Array, best_of_each, components, find, join, pair_keys
 from linkage.compare import Pairs
 from linkage.levels import AGREES, Level, Route
-from linkage.model import P, Contest, Model, learn, with_verdicts
+from linkage.model import FIRMNESS, RARE, Contest, Model, learn, outright, with_verdicts
 from linkage.spec import LOWEST_PROBABILITY, SURE
 
 BRIDGE = 0.95  # Only a link this likely lends its record's other address and spelling to the party.
-REPEATS_ARE_USUAL = 0.02  # With this share of repeats in the left table, two rows that share a record are one party.
-SECOND_HAND = P("SH", 0.5)  # Evidence through another record counts for a little less than a row's own.
+REPEATS_ARE_USUAL = 0.05  # With this share of repeats in the left table, two rows that share a record are one party.
+SECOND_HAND = 0.5  # Evidence through another record counts for a little less than a row's own.
 FAINT = 1e-4
 
 
@@ -25,6 +25,7 @@ class Claims:
     record: Array
     row: Array
     likelihood: Array
+    outright: Array
 
     def best(self) -> "Claims":
         best = best_of_each(pair_keys(self.party, self.record), self.likelihood)
@@ -46,19 +47,32 @@ class Kinship:
 
 
 def weigh_alone(
-    model: Model, pairs: Pairs, rows: int, verdicts: Array, rounds: int, rates: bool = True
+    model: Model, pairs: Pairs, rows: int, verdicts: Array, rounds: int, rates: bool = True, rival: bool = False
 ) -> tuple[Model, Array]:
     """A model and each pair's probability, with no competition for records."""
-    contest = Contest(pairs.left, rows, None, model.right_rows)
-    model = learn(model, pairs, contest, verdicts, rounds, rates)
+    contest = Contest(pairs.left, rows, None, model.right_rows, outright(pairs))
+    model = learn(model, pairs, replace(contest, record=pairs.right) if rival else contest, verdicts, rounds, rates)
     return model, contest.probabilities(model, with_verdicts(model.likelihoods(pairs), verdicts))
 
 
-def find_parties(rows: int, repeats: Pairs, repeated: Array, pairs: Pairs, matched: Array, copies: int) -> Kinship:
+def may_repeat(pairs: Pairs) -> Array:
+    """With one field, rows that only resemble each other are too often a series of different things."""
+    return np.asarray(FIRMNESS[pairs.levels].any(axis=0))
+
+
+def repeats_are_usual(repeats: Pairs, rows: int, copies: int) -> bool:
+    plain = (FIRMNESS[repeats.levels] * (repeats.surprise > RARE) > 0).sum(axis=0) >= 2
+    return (
+        copies + np.count_nonzero(np.bincount(repeats.left[plain & (repeats.left != repeats.right)]))
+        >= REPEATS_ARE_USUAL * rows
+    )
+
+
+def find_parties(rows: int, repeats: Pairs, repeated: Array, pairs: Pairs, matched: Array, usual: bool) -> Kinship:
     """Join rows that surely repeat each other and, where repeats are usual, rows that surely share a record."""
     sure = repeated >= SURE
     one, other = repeats.left[sure], repeats.right[sure]
-    if copies + len(np.unique(one)) >= REPEATS_ARE_USUAL * rows:
+    if usual and len(pairs.levels) > 1:
         sure = np.flatnonzero(matched >= BRIDGE)
         holder = np.zeros(pairs.right.max(initial=0) + 1, np.int64)
         best = sure[best_of_each(pairs.right[sure], matched[sure])]
@@ -83,7 +97,7 @@ def weigh_parties(
     strength = with_verdicts(model.likelihoods(pairs), np.abs(verdicts))
     best = best_of_each(pair_keys(party, pairs.right), strength)
     pairs, party, verdicts = pairs.take(best), party[best], verdicts[best]
-    contest = Contest(party, kinship.parties, pairs.right, records)
+    contest = Contest(party, kinship.parties, pairs.right, records, outright(pairs))
     model = learn(Model.default(model.spec, model.right_rows), pairs, contest, verdicts)
     likelihood = with_verdicts(model.likelihoods(pairs), verdicts)
     probability = contest.probabilities(model, likelihood)
@@ -92,13 +106,17 @@ def weigh_parties(
     )
     kept = np.flatnonzero(likelihood > FAINT)
     bridges = np.flatnonzero(((probability >= BRIDGE) & ~familiar.all(axis=0))[kept] & (len(pairs.levels) > 1))
-    return model, Claims(party[kept], pairs.right[kept], pairs.left[kept], likelihood[kept]), bridges
+    return (
+        model,
+        Claims(party[kept], pairs.right[kept], pairs.left[kept], likelihood[kept], contest.outright[kept]),
+        bridges,
+    )
 
 
 def second_hand(model: Model, pairs: Pairs, party: Array) -> Claims:
     """The claims that sure records make for their parties."""
     likelihood = SECOND_HAND * model.likelihoods(pairs)
-    return Claims(party[pairs.left], pairs.right, np.full(len(pairs), -1), likelihood)
+    return Claims(party[pairs.left], pairs.right, np.full(len(pairs), -1), likelihood, outright(pairs))
 
 
 def settle(
@@ -110,7 +128,7 @@ def settle(
     settled = np.append((direct.likelihood < FAINT**2) | (direct.likelihood > 1 / FAINT), False)[own]
     hops = replace(hops, likelihood=np.where(settled, 0, hops.likelihood))
     claims = Claims(*map(np.concatenate, zip(vars(direct).values(), vars(hops).values(), strict=True))).best()
-    contest = Contest(claims.party, kinship.parties, claims.record, records)
+    contest = Contest(claims.party, kinship.parties, claims.record, records, claims.outright)
     probability = contest.probabilities(model, claims.likelihood)
 
     # What is won by a party that may be the same as another counts for that one too, in proportion.

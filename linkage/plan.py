@@ -10,7 +10,7 @@ from linkage import parse_addresses as addresses
 from linkage import parse_names as names
 from linkage.arrays import Array
 from linkage.forest import NO_HASH, Tree
-from linkage.records import BASE, WHOLE, Records
+from linkage.records import BASE, LOCAL, WHOLE, Records
 from linkage.signatures import LANES, hyperplanes, minhash, shingles
 from linkage.spec import LinkSpec
 
@@ -18,7 +18,7 @@ SMALL = 60_000  # Up to this many rows in a table, a far wider search still take
 DEPTH = 4
 PLANES = 32
 WIDEST_EXACT = 20_000  # Rows that agree outright on the main field and another: one landlord may have thousands.
-KEYS = 2  # A field's whole and base keys come before its signature among the hash values.
+KEYS = 4  # A field's keys come before its signature among the hash values.
 _WORDS = 1 << names.WORD | 1 << names.GIVEN | 1 << names.TRADE
 _HASHED_ROLES = {
     "name": _WORDS,
@@ -42,10 +42,10 @@ class Plan:
     counters: dict[tuple[int, int, int], tuple[int, int]]
 
     def hashes(self, records: Records) -> Array:
-        """For each field in turn, its two keys and its signature: one row of the result each."""
+        """For each field in turn, its keys and its signature: one row of the result each."""
         result = np.empty((len(records.fields), KEYS + self.signature, len(records)), np.uint32)
         for field, words, out in zip(self.spec.fields, records.fields, result, strict=True):
-            for key in (WHOLE, BASE):
+            for key in (WHOLE, BASE, LOCAL) if field.kind == "address" else (WHOLE, BASE):
                 out[key] = words.keys[:, key]
                 out[key, out[key] == 0] = NO_HASH
             if not self.signature:
@@ -101,6 +101,9 @@ def plan_search(spec: LinkSpec, seed: int, rows: int, exact: bool = False) -> Pl
             add(key(other, WHOLE), *drawn(main))
         elif other in places:
             add(key(other, BASE), *drawn(main, main))
+    for place in places:
+        counters[place, place, LOCAL] = len(trees), 0
+        add(key(place, LOCAL), *drawn(main))
     for one, other in itertools.permutations(places, 2):
         counters[one, other, WHOLE], rest = (len(trees), 0), drawn(main)
         add(key(one, WHOLE), *rest, right=(key(other, WHOLE), *rest))

@@ -17,7 +17,8 @@ from linkage.spec import Kind, LinkSpec
 from linkage.spelling import look_up, mix
 from linkage.text import field_text, split
 
-WHOLE, BASE, EXTRA = range(3)  # A row's keys; a whole key of 0 means a blank.
+# A row's keys. A whole key of 0 means a blank; only an address has a local key.
+WHOLE, BASE, EXTRA, LOCAL = range(4)
 
 # Each list, the role it gives, and whether its spellings become the first of their line. Later lists win.
 _LISTS: dict[Kind, tuple[tuple[str, int, bool], ...]] = {
@@ -102,7 +103,7 @@ class Records:
 
 def parse(table: pa.Table, columns: Sequence[str], kind: Kind) -> Words:
     words, starts = split(field_text(table, columns, kind), whole=kind not in _LISTS)
-    keys = np.zeros((len(table), 3), np.int32)
+    keys = np.zeros((len(table), 4), np.int32)
     if kind == "address":
         addresses.parse_addresses(words, starts, _lists(kind), keys)
     elif kind in _LISTS:
@@ -132,7 +133,12 @@ def open_table(entries: Array) -> Array:
 @cache
 def _lists(kind: Kind) -> Array:
     """For each listed word's hash: the spelling and the tag, with its role, of the word that it stands for."""
-    entries = [(name, name, names.GIVEN) for name in sorted(given_names())] if kind == "name" else []
+    entries = []
+    if kind == "name":
+        for name, role in (("name_fillers", names.CUT_FILLER), ("company_forms", names.CUT_FORM)):
+            entries += [(word[:size], word, role) for word in word_list(name) for size in range(1, len(word))]
+        entries = [entry for entry in entries if len(entry[0]) > 3 or entry[0] == "LL"]
+        entries += [(name, name, names.GIVEN) for name in sorted(given_names())]
     for name, role, standard in _LISTS[kind]:
         entries += [(word, first if standard else word, role) for word, first in word_list(name).items()]
     spelled, meant, roles = zip(*entries, strict=True)

@@ -1,6 +1,6 @@
 """Finds and compares the right rows that resemble a set of left rows, one slice of the right table at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,10 +37,10 @@ class Search:
         nodes = {name: part for tree, index in enumerate(self.indexes) for name, part in index.arrays(tree).items()}
         return self.left.arrays() | nodes
 
-    def survey(self, right: Records, threads: int = 1) -> dict[str, Array]:
+    def survey(self, right: Records) -> dict[str, Array]:
         """Where a slice's rows fall in each tree."""
         hashes, trees = self.plan.hashes(right), range(len(self.indexes))
-        found = in_threads(lambda tree: self.indexes[tree].descend(self.plan.trees[tree], hashes), trees, threads)
+        found = [self.indexes[tree].descend(self.plan.trees[tree], hashes) for tree in trees]
         return {
             f"{name}_{tree}": found[tree][part] for tree in trees for part, name in enumerate(("deepest", "counts"))
         }
@@ -67,8 +67,10 @@ class Search:
         sharing = {key: choice[f"sharing_{tree}_{depth}"] for key, (tree, depth) in self.plan.counters.items()}
         return Comparer(self.plan.spec, self.left, shares, sharing, right_rows)
 
-    def repeats(self, shares: Mapping[str, Array], start: int, stop: int) -> Pairs:
-        """The pairs of any left row and another from `start` to `stop`. The forest already knows where these fall."""
+    def repeats(
+        self, shares: Mapping[str, Array], start: int, stop: int, worth: Callable[[Array, Array], Array]
+    ) -> Pairs:
+        """The pairs of any left row and one from `start` to `stop`. The forest already knows where these fall."""
         everything, survey = {}, {}
         for tree, (index, shape) in enumerate(zip(self.indexes, self.plan.trees, strict=True)):
             paths = index.paths * (shape.left == shape.right)
@@ -78,8 +80,7 @@ class Search:
             survey[f"deepest_{tree}"] = np.zeros(len(self.left), np.int32)
             survey[f"deepest_{tree}"][start:stop] = paths[-1, start:stop]
         choice = self.choose([everything])
-        pairs = self.pairs(self.comparer(choice, shares, len(self.left)), choice, self.left, survey)
-        return pairs.take(np.flatnonzero(pairs.left != pairs.right))
+        return self.pairs(self.comparer(choice, shares, len(self.left)), choice, self.left, survey, worth)
 
     def pairs(
         self,
@@ -87,7 +88,7 @@ class Search:
         choice: Mapping[str, Array],
         right: Records,
         survey: Mapping[str, Array],
-        threads: int = 1,
+        worth: Callable[[Array, Array], Array] | None = None,
     ) -> Pairs:
         """A slice's pairs that could turn out to be links."""
         left_rows, right_rows = candidates(
@@ -97,8 +98,12 @@ class Search:
             ]
         )
 
+        if worth:
+            wanted = np.flatnonzero(worth(left_rows, right_rows))
+            left_rows, right_rows = left_rows[wanted], right_rows[wanted]
+
         def compare(start: int) -> Pairs:
             pairs = comparer.compare(right, left_rows[start : start + BATCH], right_rows[start : start + BATCH])
             return pairs.take(np.flatnonzero(worth_keeping(pairs, self.plan.spec, comparer.right_rows)))
 
-        return Pairs.concatenate(in_threads(compare, range(0, len(left_rows) + 1, BATCH), threads))
+        return Pairs.concatenate([compare(start) for start in range(0, len(left_rows) + 1, BATCH)])
