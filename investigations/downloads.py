@@ -19,7 +19,7 @@ CONTENT_TYPES = {
 }
 
 
-def download(name: str, write: Callable[[BinaryIO], None]) -> FileResponse:
+def download(name: str, write: Callable[[BinaryIO], object]) -> FileResponse:
     file = cast(BinaryIO, tempfile.TemporaryFile(dir=settings.SCRATCH_FOLDER))  # noqa: SIM115 The response closes it.
     try:
         write(file)

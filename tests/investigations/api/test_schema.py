@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from django.core.cache import cache
 from django.core.management import call_command
 from rest_framework.throttling import UserRateThrottle
@@ -29,6 +30,20 @@ def test_every_refusal_has_one_shape(team, monkeypatch):
     cache.clear()
     assert [reply.status_code for reply in replies] == [400, 415, 403, 404, 404, 405, 429]
     assert {(*reply.json(), *reply.json()["error"]) for reply in replies} == {("error", "code", "message")}
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (r'{"a": ["\u0000"]}', 400),
+        (r'{"\ud800": 1}', 400),
+        ("[" * 100_000, 400),
+        (r'{"guide": "\\u0000 \ud83c\udfe0"}', 200),
+    ],
+    ids=["NUL", "surrogate", "deep", "look-alike"],
+)
+def test_json_that_no_database_can_store_is_refused(team, body, status):
+    assert team.editor.api("PATCH", "", body, content_type="application/json").status_code == status
 
 
 def test_generated_requests_give_no_server_error(site, tmp_path):
