@@ -22,7 +22,7 @@ MOMENT = r"^(?:(\d{4}-\d\d-\d\d) 00:00:00|1899-12-31 (\d\d:\d\d:\d\d(?:\.\d+)?))
 DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 XML_PIECE_BYTES = 2**22
-UNREADABLE = (fastexcel.FastExcelError, RuntimeError, UnicodeError, OSError)
+UNREADABLE = (fastexcel.FastExcelError, RuntimeError, ValueError, OSError)
 
 
 def read_workbook(data: bytes, wanted: str | None) -> Grid:
@@ -33,6 +33,8 @@ def read_workbook(data: bytes, wanted: str | None) -> Grid:
         sheet = _choose_sheet(workbook, wanted)
         check_shape(sheet.height, sheet.width)
         batch = sheet.to_arrow()
+    except TableError:
+        raise
     except BaseException as error:
         # A fault inside the parser arrives as a PanicException, which cannot be imported and is no Exception.
         if not isinstance(error, UNREADABLE) and type(error).__name__ != "PanicException":
