@@ -21,6 +21,7 @@ from investigations.tables.vocabulary import hint_of
 
 # An odd number with well-mixed bits, for hashing rows.
 MIXER = np.uint64(0x9E3779B97F4A7C15)
+WHOLE_NUMBER = r"^(?:[^.,]*|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0)?$"
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ def type_columns(
 
 
 def _text_column(name: str, role: str, distinct: Distinct, question: Question | None = None) -> Typed:
-    # A program that met a blank among ids has often written them all as 10304.0.
-    whole = role in ("id", "code", "zip") and pc.any(pc.ends_with(distinct.values, ".0")).as_py()
-    whole = whole and not distinct.matching(r"\.(?:[^0]|0.)").any()
+    # A program that took ids for numbers has often written them all as 10,304 or 10304.0.
+    dressed = role in ("id", "code", "zip") and distinct.sample().matching(r"\.0$|,[0-9]{3}$").any()
+    whole = dressed and distinct.matching(WHOLE_NUMBER).all()
     column = Column(name, "text", role, WHOLE if whole else "")
     findings = list(column_damage(column, distinct))
     if whole:
-        findings.append(Finding("point_zero", "note", f"The “.0” after the digits in {quoted(name)} is ignored.", name))
+        message = f"{quoted(name)} was written as numbers. Its commas and “.0” are ignored."
+        findings.append(Finding("ids_as_numbers", "note", message, name))
     return Typed(column, None, profile_column(column, distinct, None), tuple(findings), question)
 
 

@@ -1,5 +1,7 @@
 """A column as its distinct values, so that each is parsed and counted once however many rows have it."""
 
+import string
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from investigations.tables.arrays import Integers, Mask, blank_to_null, chunks_of, to_mask
+from investigations.tables.arrays import Integers, Mask, blank_to_null, chunks_of, text_bytes, to_mask
 
 Floats = NDArray[np.float64]
 
-# The reading of a text column whose whole numbers were written with ".0" after them.
+# The reading of a text column whose whole numbers were written as 28,577 or 28577.0.
 WHOLE = "whole"
 # A sample of this many values spares the parsing of a whole column of names.
 SAMPLE = 500
+# No-break spaces, accents apart from their letters, and full-width digits and letters: all look like the usual ones.
+LOOK_ALIKE = r"[\x{A0}\x{300}-\x{36F}\x{FF0D}-\x{FF19}\x{FF21}-\x{FF3A}\x{FF41}-\x{FF5A}]"
+USUAL = {0xA0: " "} | {ord(usual) + 0xFEE0: usual for usual in "-./" + string.digits + string.ascii_letters}
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,23 @@ class Distinct:
 
 
 def plain_text(cells: pa.ChunkedArray, reading: str = "") -> pa.ChunkedArray:
-    """Without padding, and without the `="02134"` or `'02134` that keeps Excel from dropping a zero."""
-    cells = pc.utf8_trim_whitespace(cells)
+    """Without padding, look-alike characters, or the `="02134"` and `'02134` that keep Excel from dropping a zero."""
+    cells = pa.chunked_array(
+        [_usual_characters(chunk) for chunk in chunks_of(pc.utf8_trim_whitespace(cells))], cells.type
+    )
     if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'0"))).as_py():
         cells = pc.replace_substring_regex(cells, r"""^(?:="([^"]*)"|'(0[0-9-]*))$""", r"\1\2")
         cells = blank_to_null(cells, pc.equal(cells, ""))
     if reading == WHOLE:
-        cells = pc.replace_substring(cells, ".0", "")
+        cells = pc.replace_substring_regex(cells, r"\.0$|,", "")
     return cells
+
+
+def _usual_characters(cells: pa.Array) -> pa.Array:
+    text = text_bytes(cells)
+    # The bytes that such characters start with are far quicker to look for than the pattern.
+    if not any(start in text for start in b"\xc2\xcc\xcd\xef"):
+        return cells
+    odd = pc.match_substring_regex(cells, LOOK_ALIKE).fill_null(False)
+    usual = [unicodedata.normalize("NFC", cell).translate(USUAL) for cell in cells.filter(odd).to_pylist()]
+    return pc.replace_with_mask(cells, odd, pa.array(usual, cells.type))

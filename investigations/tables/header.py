@@ -188,8 +188,8 @@ def _gives_units(upper: Row, lower: Row, kinds: Kinds) -> bool:
     places = [column for column, cell in enumerate(lower.cells) if cell]
     if not lower.is_words or not all(upper.cells[column] for column in places):
         return False
-    if not any(column in kinds and lower.cells[column].casefold() not in MISSING_MARKS for column in places):
-        return False
+    if all(lower.cells[column].casefold() in MISSING_MARKS for column in places):
+        return all(lower.cells[column] == "-" for column in places)
     return all(
         UNIT.fullmatch(lower.cells[column]) or (column in kinds and lower.filled < upper.filled) for column in places
     )

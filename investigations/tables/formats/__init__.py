@@ -18,13 +18,28 @@ from investigations.tables.receipt import Finding, listed, quoted
 
 GZIP, ZIP, OLD_OFFICE, PARQUET = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0", b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ""}
-JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"[^\n]*?"\s*:')
+TABLE_SUFFIXES = {
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".psv",
+    ".txt",
+    ".dat",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    "",
+}
+# An object's first key, perhaps in a list, and perhaps under a comment that is then refused by its line.
+JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?(?:(?://|#|```).*\n)?\s*(?P<list>\[\s*)?\{\s*"[^\n]*?"\s*:')
 NOT_TABLES = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml|head|meta)\b": "a web page or XML",
-    rb"(?:\xef\xbb\xbf)?\s*\[\s*\{": "a JSON list",
     rb"\0\x01\0\0Standard (?:Jet|ACE)|SQLite format 3": "a database",
     rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|(?s:.{257})ustar[\0 ]": "an archive other than zip or gzip",
     rb"\{\\rtf": "a word processor's document",
@@ -64,10 +79,10 @@ def _read_unpacked(data: bytes, options: ReadOptions, progress: Progress) -> Gri
     for signature, what in NOT_TABLES.items():
         if re.match(signature, data[:1024]):
             raise TableError(f"It is {what}, which cannot be read as a table. Save or ask for it as CSV or XLSX.")
-    if JSON_OBJECT.match(data[:1024]):
-        from investigations.tables.formats.records import read_json_lines
+    if start := JSON_START.match(data[:1024]):
+        from investigations.tables.formats.records import read_json
 
-        return read_json_lines(Text(data, options.encoding), progress)
+        return read_json(Text(data, options.encoding), bool(start["list"]), progress)
     return read_delimited(Text(data, options.encoding), options, progress)
 
 

@@ -1,7 +1,9 @@
-"""Reads the formats that name their own columns: Parquet and JSON Lines."""
+"""Reads the formats that name their own columns: Parquet and JSON."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,9 @@ from investigations.tables.receipt import Origin, counted
 BATCH_ROWS = 8_192
 # Numbers keep the digits that the file has: a long id would not survive becoming a float.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+BETWEEN_ITEMS, LIST_END = re.compile(r"\s*,?\s*"), re.compile(r"\s*\]\s*\Z")
+
+Record = dict[str, str | None]
 
 
 def read_parquet(data: bytes, progress: Progress) -> Grid:
@@ -43,17 +48,14 @@ def read_parquet(data: bytes, progress: Progress) -> Grid:
     return Grid(columns, lines, Origin("parquet"), names=names, findings=findings)
 
 
-def read_json_lines(text: Text, progress: Progress) -> Grid:
+def read_json(text: Text, is_list: bool, progress: Progress) -> Grid:
+    """JSON Lines, or one list of objects, whose rows are numbered from 1."""
     chunks: dict[str, list[pa.Array]] = {}
     lines: list[int] = []
-    line = 0
-    for piece in text.pieces():
-        records = []
-        for source in piece.splitlines():
-            line += 1
-            if source.strip():
-                records.append(_record(source.decode(), line))
-                lines.append(line)
+    numbered = _listed_records(text) if is_list else _line_records(text)
+    while batch := list(islice(numbered, BATCH_ROWS)):
+        lines += [line for line, _ in batch]
+        records = [record for _, record in batch]
         names = {name: None for record in records for name in record}
         check_shape(len(lines), len(chunks.keys() | names.keys()))
         for name in names:
@@ -67,17 +69,36 @@ def read_json_lines(text: Text, progress: Progress) -> Grid:
     return Grid(columns, numbers, origin, names=list(chunks), findings=findings + nul_findings(text.nuls))
 
 
-def _record(source: str, line: int) -> dict[str, str | None]:
-    try:
-        record = DECODER.decode(source)
-        if isinstance(record, dict):
-            cells = dict(_flattened(record, ""))
-            if "\\u" in source:
-                json.dumps(cells, ensure_ascii=False).encode()  # Refuses half of a surrogate pair.
-            return cells
-    except (ValueError, RecursionError):
-        pass
-    raise TableError(f"Line {line} is not a JSON object. JSON Lines has one whole object on each line.")
+def _line_records(text: Text) -> Iterator[tuple[int, Record]]:
+    for line, source in enumerate((source for piece in text.pieces() for source in piece.splitlines()), 1):
+        if source.strip():
+            try:
+                yield line, _record(DECODER.decode(source.decode()))
+            except (ValueError, RecursionError):
+                raise TableError(f"Line {line} is not a JSON object. JSON Lines has one on each line.") from None
+
+
+def _listed_records(text: Text) -> Iterator[tuple[int, Record]]:
+    """One object at a time, since a whole list of them takes many times the memory of its text."""
+    source = "".join(piece.decode() for piece in text.as_utf8())
+    position, number = source.index("[") + 1, 0
+    while not LIST_END.match(source, position):
+        number += 1
+        try:
+            record, position = DECODER.raw_decode(source, next(BETWEEN_ITEMS.finditer(source, position)).end())
+            yield number, _record(record)
+        except (ValueError, RecursionError):
+            raise TableError(
+                f"Item {number:,} of its JSON list is not a whole object. Ask for the file again."
+            ) from None
+
+
+def _record(parsed: object) -> Record:
+    if not isinstance(parsed, dict):
+        raise ValueError
+    cells = dict(_flattened(parsed, ""))
+    "".join([*cells, *filter(None, cells.values())]).encode()  # Half of a surrogate pair is no text.
+    return cells
 
 
 def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str | None]]:

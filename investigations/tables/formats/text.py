@@ -35,7 +35,7 @@ class Text:
     def pieces(self) -> Iterator[bytes]:
         """Each ends with a line break, and holds no NULs."""
         rest, is_first = b"", True
-        for piece in self._as_utf8():
+        for piece in self.as_utf8():
             if b"\0" in piece:
                 self.nuls += piece.count(0)
                 piece = piece.replace(b"\0", b"")
@@ -51,7 +51,7 @@ class Text:
         if rest := rest.removesuffix(END_OF_FILE_MARK):
             yield rest + b"\n"
 
-    def _as_utf8(self) -> Iterator[bytes]:
+    def as_utf8(self) -> Iterator[bytes]:
         decoder, size = codecs.getincrementaldecoder(self.encoding)(), len(self._data)
         for start in range(0, size, PIECE_BYTES):
             self.share_read = min(1.0, (start + PIECE_BYTES) / size)

@@ -74,6 +74,8 @@ FILES = {
     "Parquet": parquet(
         {"owner": ["Ida Muñoz", "Tom O’Dea"], "zip": ["01002", "73301"], "paid": [310.5, 1.234], "sold": [SOLD, None]}
     ),
+    "JSON list": json.dumps([dict(zip(NAMES, row, strict=True)) for row in ROWS], indent=2),
+    "look-alike characters": CSV.replace("Ida Muñoz", "Ida\u00a0Mun\u0303oz").replace("310.5", "３１０．５"),
     "JSON Lines": "\n\n".join(json.dumps(dict(zip(NAMES, row, strict=True))) for row in ROWS),
 }
 
@@ -184,6 +186,8 @@ def test_ditto_marks_that_swallow_a_row_are_pointed_out(read, remarks):
         (FILES["Parquet"][:40] + FILES["Parquet"][-8:], "damaged Parquet"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         ('{"a": 1}\n{"a": \n', "Line 2"),
+        ('// by the clerk\n{"a": 1}\n', "Line 1"),
+        ('[{"a": 1}, {"a": 2}', "Item 3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -117,8 +117,9 @@ def test_only_amounts_are_amounts(column, name, cells, kind, role):
     assert (found.type, found.role) == (kind, role)
 
 
-def test_ids_that_became_floats_lose_the_point(column):
+def test_ids_that_were_written_as_numbers_are_undressed(column):
     assert column("zip", ["73301.0", "94110.0"]).values("zip").to_pylist() == ["73301", "94110"]
+    assert column("case_no", ["28,577", "950"]).values("case_no").to_pylist() == ["28577", "950"]
     assert column("case_no", ["250.0", "250.01"]).values("case_no").to_pylist() == ["250.0", "250.01"]
 
 
