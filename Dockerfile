@@ -1,6 +1,7 @@
 FROM python:3.12-slim AS build
+ARG EXTRAS
 COPY . /source
-RUN python -m venv /app && /app/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[s3]'
+RUN python -m venv /app && /app/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[s3${EXTRAS:+,$EXTRAS}]"
 
 FROM python:3.12-slim
 RUN useradd --create-home --uid 10001 leadline && install -d -o leadline -m 700 /data

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -82,3 +82,15 @@ def class_number(classes: Sequence[Any], name: Any) -> int:
     if name not in classes:
         raise ScoringError(f"There is no class “{name}”. Choose from: {', '.join(map(str, classes))}.")
     return classes.index(name)
+
+
+def outline(classes: Sequence[str], accuracies: Sequence[Accuracy], target: str | None) -> dict[str, Any]:
+    """What every classifier's report starts with. Unless a target is chosen, the rarest class is the story."""
+    counts = [sum(row) for row in accuracies[0].confusion]
+    return {
+        "classes": list(classes),
+        "target": classes[int(np.argmin(counts)) if target is None else class_number(classes, target)],
+        "examples": sum(counts),
+        "guessing": max(counts) / sum(counts),
+        "accuracies": [asdict(each) for each in accuracies],
+    }

@@ -4,7 +4,9 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from investigations.api import (
+    albums,
     audits,
+    classifiers,
     datasets,
     decisions,
     desk,
@@ -31,6 +33,8 @@ in_an_investigation = [
     *rankings.routes,
     *studies.routes,
     *audits.routes,
+    *classifiers.routes,
+    *albums.routes,
 ]
 
 urlpatterns = [

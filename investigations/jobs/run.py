@@ -1,6 +1,7 @@
 """Running the recipe: link where the links are out of date, group, measure and rank."""
 
 import hashlib
+import shutil
 import time
 from collections.abc import Mapping
 from itertools import islice
@@ -21,6 +22,7 @@ from investigations.pipeline import (
     link_signature,
 )
 from investigations.selectors import recipes
+from investigations.selectors.classifiers import model_files
 from investigations.selectors.stored import stored_run
 from investigations.selectors.verdicts import verdicts
 
@@ -45,11 +47,14 @@ def work(attempt: Attempt) -> Publish:
     links = {link_set.name: files.local(link_set.folder) for link_set in link_sets}
     fitting = attempt.part(LINKED, FITTED)
     fitted = {spec.name: ensure(attempt, recipe, spec, readings, fitting) for spec in recipe.measured_formulas}
+    models = model_files(member, recipe)
     # Ids are carried over from the newest run, even after going back to an older ranking.
     newest = access.owned(member, Ranking).select_related("run").order_by("run_id").last()
     with attempt.folder("run") as (path, folder):
         previous = stored_run(newest.run) if newest else None
-        build_run(recipe, tables, links, given.keyed, path, previous, attempt.part(FITTED, MEASURED), fitted)
+        build_run(recipe, tables, links, given.keyed, path, previous, attempt.part(FITTED, MEASURED), fitted | models)
+        for name, file in models.items():  # For the run's packet and marked words, whatever is trained later.
+            shutil.copyfile(file, path / name)
     stored = StoredRun(files.local(folder), links)
     run = Run.objects.create(
         investigation=member.investigation,

@@ -2,6 +2,7 @@
 
 from investigations.models.accounts import User
 from investigations.models.activity import Activity
+from investigations.models.classifiers import Album, Classifier, Correction, Drawing, Training
 from investigations.models.datasets import Dataset, Reading
 from investigations.models.decisions import (
     Assignment,
@@ -23,9 +24,13 @@ from investigations.models.tokens import Token
 
 __all__ = [
     "Activity",
+    "Album",
     "Assignment",
     "Audit",
+    "Classifier",
+    "Correction",
     "Dataset",
+    "Drawing",
     "Investigation",
     "Invitation",
     "Job",
@@ -45,6 +50,7 @@ __all__ = [
     "StatusChange",
     "Study",
     "Token",
+    "Training",
     "User",
     "Verdict",
 ]

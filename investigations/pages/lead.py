@@ -9,6 +9,7 @@ from django.urls import path
 from investigations.errors import Invalid
 from investigations.models import Label, Membership, Role, Status
 from investigations.pages.guards import page, whole_number
+from investigations.selectors import evidence
 from investigations.selectors.history import history
 from investigations.selectors.investigations import colleagues
 from investigations.selectors.leads import Leads
@@ -33,12 +34,14 @@ ACTIONS: dict[str, Callable[[Leads, list[int], QueryDict], None]] = {
 
 def lead_context(leads: Leads, position: int, all_rows: bool = False) -> dict[str, object]:
     lead, explanation = leads.describe([position])[0], leads.stored.explain(position)
+    shown = sources(leads, position, MOST_ROWS) if all_rows else sources(leads, position)
     return {
         "leads": leads,
         "lead": lead,
         "explanation": explanation,
         "largest_part": max((abs(reason.contribution) for reason in explanation.reasons), default=0),
-        "sources": sources(leads, position, MOST_ROWS) if all_rows else sources(leads, position),
+        "sources": shown,
+        "evidence": evidence.of_lead(leads, position, shown),
         "all_rows": all_rows,
         "measures": leads.measures_of(position),
         "history": history(leads, position),

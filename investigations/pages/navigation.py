@@ -21,6 +21,8 @@ SECTIONS: dict[str, list[tuple[str, str, Role]]] = {
     "Matches": [("Matches", "matches/", Role.VIEWER)],
     "Measures": [
         ("Measures", "measures/", Role.VIEWER),
+        ("Text", "measures/text/", Role.VIEWER),
+        ("Photos", "measures/photos/", Role.VIEWER),
     ],
     "Model": [
         ("Weights", "model/", Role.VIEWER),

@@ -18,10 +18,12 @@ from investigations.pages import (
     measures,
     model,
     people,
+    photos,
     review,
     sign_in,
     single_sign_on,
     studies,
+    text,
 )
 
 in_an_investigation = [
@@ -35,6 +37,8 @@ in_an_investigation = [
     *jobs.routes,
     *match_setup.routes,
     *matches.routes,
+    *text.routes,
+    *photos.routes,
     *measures.routes,
     *model.routes,
     *people.routes,

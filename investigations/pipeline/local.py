@@ -10,7 +10,7 @@ from investigations.pipeline.progress import Progress, part_of
 from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.run import build_run
 from investigations.pipeline.schema import RecipeError
-from investigations.pipeline.scope import Tables
+from investigations.pipeline.scope import NOTHING_FITTED, Fitted, Tables
 from investigations.pipeline.stored_run import StoredRun
 from investigations.pipeline.studies import build_study
 from investigations.tables import StoredTable, read_table
@@ -51,13 +51,14 @@ def link_and_run(
     verdicts: Sequence[KeyedVerdict] = (),
     previous: StoredRun | None = None,
     progress: Progress | None = None,
+    models: Fitted = NOTHING_FITTED,
 ) -> StoredRun:
     check_recipe(recipe, tables)
     link_sets = {name: folder / f"links-{number}" for number, name in enumerate(link_names(recipe))}
     steps = len(link_sets) + 1
     for number, (name, link_set) in enumerate(link_sets.items()):
         link_dataset(recipe, name, tables, link_set, part_of(progress, number / steps, (number + 1) / steps))
-    fitted = build_studies(recipe, recipe.measured_formulas, tables, folder)
+    fitted = {**build_studies(recipe, recipe.measured_formulas, tables, folder), **models}
     return build_run(
         recipe, tables, link_sets, verdicts, folder / "run", previous, part_of(progress, 1 - 1 / steps, 1), fitted
     )

@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from investigations.pipeline.classifiers import Medium, row_chances
 from investigations.pipeline.conditions import Condition
-from investigations.pipeline.schema import Name, Part
-from investigations.pipeline.scope import Scope
+from investigations.pipeline.schema import Name, Part, RecipeError
+from investigations.pipeline.scope import Scope, find_column
 from investigations.pipeline.studies import expected_rows
 from investigations.pipeline.values import Values
 from scoring.measures import arithmetic, categories, peers, summaries
@@ -194,7 +196,36 @@ class Expected(BaseMeasure):
         return f"{HOW_IN_WORDS[self.how]} {subject} expected by the formula “{self.formula}”"
 
 
+class Learned(BaseMeasure):
+    """A trained text or photo model's chance of one class, for a lead's rows."""
+
+    kind: Medium = "text"
+    model: Name = Field(description="The trained model's file. For `leadline run`, relative to the recipe.")
+    dataset: Name
+    columns: tuple[Name, ...] = Field(min_length=1, max_length=2, description="Headline and text, or file names.")
+    target: Name
+    how: Literal["maximum", "mean", "minimum", "sum"] = "maximum"
+
+    def compute(self, scope: Scope) -> Values:
+        rows = scope.rows(self.dataset)
+        for column in self.columns:
+            find_column(self.dataset, rows.table, column)
+        if not scope.size:
+            return Values("number", np.zeros(0))
+        if self.model not in scope.fitted:
+            raise RecipeError(
+                f"The model of “{self.name}”, {self.model}, was not trained here or fails its audit. "
+                "Remove the measure, and add it again under Text or Photos."
+            )
+        chances = row_chances(self.kind, scope.fitted[self.model], rows, self.columns, self.target)
+        return Values("number", summaries.summarise(self.how, chances, rows.leads, scope.size))
+
+    def describe(self) -> str:
+        subject = f"{' and '.join(self.columns)} in {self.dataset}"
+        return f"{HOW_IN_WORDS[self.how]} chance of “{self.target}” that a {self.kind} model gives {subject}"
+
+
 Measure = Annotated[
-    Summary | Arithmetic | DaysBetween | Prefix | Rarity | Fill | Relative | Expected,
+    Summary | Arithmetic | DaysBetween | Prefix | Rarity | Fill | Relative | Expected | Learned,
     Field(discriminator="kind"),
 ]

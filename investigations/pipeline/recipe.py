@@ -10,7 +10,7 @@ import tomli_w
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError, model_validator
 
 from investigations.pipeline.conditions import Filter
-from investigations.pipeline.measures import BaseMeasure, Expected, Measure
+from investigations.pipeline.measures import BaseMeasure, Expected, Learned, Measure
 from investigations.pipeline.model_recipes import AuditRecipe, FormulaRecipe, RatioStudyRecipe, StudyRecipe
 from investigations.pipeline.schema import Name, Part, RecipeError
 from investigations.tables import ReadOptions
@@ -23,8 +23,8 @@ MEASURE: TypeAdapter[BaseMeasure] = TypeAdapter(Measure)
 
 
 class DatasetRecipe(Part):
-    file: Name | None = Field(None, description="For `leadline run`: the file, relative to the recipe.")
-    key: tuple[Name, ...] = Field((), description="The columns that identify a row. Guessed if empty.")
+    file: Name | None = Field(default=None, description="For `leadline run`: the file, relative to the recipe.")
+    key: tuple[Name, ...] = Field(default=(), description="The columns that identify a row. Guessed if empty.")
     read: ReadOptions = ReadOptions()
 
 
@@ -48,10 +48,10 @@ class LinkRecipe(Part):
     dataset: DatasetName
     fields: tuple[MatchField, ...] = Field(min_length=1)
     same: Literal["person", "household"] = "person"
-    min_probability: float = Field(0.5, ge=0.01, le=1)
+    min_probability: float = Field(default=0.5, ge=0.01, le=1)
     family: Literal["minhash", "hyperplanes"] = "minhash"
-    hash_size: int | None = Field(None, ge=1)
-    indexes: int | None = Field(None, ge=1)
+    hash_size: int | None = Field(default=None, ge=1)
+    indexes: int | None = Field(default=None, ge=1)
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     learn_from: tuple[KnownPair, ...] = ()
@@ -59,18 +59,18 @@ class LinkRecipe(Part):
 
 class RankingRecipe(Part):
     model: Model = "guided"
-    components: int = Field(8, ge=1, le=1000)
-    power: float = Field(2.0, ge=1, le=16)
+    components: int = Field(default=8, ge=1, le=1000)
+    power: float = Field(default=2.0, ge=1, le=16)
     weights: dict[str, Annotated[float, Field(ge=0)]] | None = None
     left_out: tuple[Name, ...] = ()
 
 
 class Recipe(Part):
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     primary: DatasetName
-    title: tuple[Name, ...] = Field((), description="The primary columns that name a lead. Guessed if empty.")
+    title: tuple[Name, ...] = Field(default=(), description="The primary columns that name a lead. Guessed if empty.")
     automatic_measures: bool = True
-    automatic_except: tuple[Name, ...] = Field((), description="Automatic measures to do without.")
+    automatic_except: tuple[Name, ...] = Field(default=(), description="Automatic measures to do without.")
     datasets: dict[DatasetName, DatasetRecipe]
     links: tuple[LinkRecipe, ...] = ()
     measures: tuple[Measure, ...] = ()
@@ -111,6 +111,10 @@ class Recipe(Part):
         """The formulas that a run needs, because measures come from them."""
         names = {measure.formula for measure in self.measures if isinstance(measure, Expected)}
         return tuple(formula for formula in self.formulas if formula.name in names)
+
+    @property
+    def learned_measures(self) -> tuple[Learned, ...]:
+        return tuple(measure for measure in self.measures if isinstance(measure, Learned))
 
     def link_to(self, dataset: str) -> LinkRecipe | None:
         return next((link for link in self.links if link.dataset == dataset), None)

@@ -16,6 +16,7 @@ from investigations.pipeline.scope import Fitted
 from investigations.pipeline.starters import Starter
 from investigations.pipeline.values import Kind
 from investigations.selectors import recipes, studies
+from investigations.selectors.classifiers import model_files
 from investigations.selectors.stored import run_readings, stored_run
 
 
@@ -127,7 +128,7 @@ class Measures:
 
     @cached_property
     def _fitted(self) -> Fitted:
-        return studies.fitted(self.member, self.recipe, self._readings)
+        return {**studies.fitted(self.member, self.recipe, self._readings), **model_files(self.member, self.recipe)}
 
     @cached_property
     def _linked_run(self) -> StoredRun | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 from django.template.loader import render_to_string
 
-from investigations import access
+from investigations import access, files
 from investigations.models import Role
 from investigations.pipeline import Recipe, recipe_toml
 from investigations.selectors import exports
@@ -19,7 +19,7 @@ from investigations.selectors.verdicts import verdicts
 ANSWERS = {True: "same", False: "different", None: "withdrawn"}
 
 
-def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[tuple[str, str | pa.Table]]:
+def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[tuple[str, str | bytes | pa.Table]]:
     """Each file's name, and its text or table."""
     access.require(leads.member, Role.EDITOR)
     run, ranking = leads.run, leads.ranking
@@ -36,6 +36,8 @@ def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[t
     yield "checksums.txt", "".join(f"{originals[name].checksum}  {file}\n" for name, file in file_names.items())
     yield "recipe.toml", recipe_toml(_recipe(leads, file_names))
     yield "model.json", json.dumps({"model": leads.stored.model.to_json(), **leads.stored.summary}, indent=1)
+    for name in dict.fromkeys(measure.model for measure in run.recipe.learned_measures):
+        yield name, (files.local(ranking.run.folder) / name).read_bytes()
     labels = leads.stored.labels
     yield "labels.csv", pa.table({"key": run.keys.take(labels.index.to_numpy()), "label": labels.to_numpy()})
     seen = verdicts(leads.member, run.recipe.primary, ranking.run.verdict_count).keyed
@@ -48,7 +50,8 @@ def _recipe(leads: Leads, file_names: dict[str, str]) -> Recipe:
     datasets = {name: recipe.datasets[name].model_copy(update={"file": file}) for name, file in file_names.items()}
     # The choice of model may have changed since the run, and with no labels it made no difference.
     ranking = recipe.ranking.model_copy(update={"model": kind} if leads.ranking.label_count else {})
-    return recipe.changed(datasets=datasets, ranking=ranking)
+    audit = leads.ranking.audits.last()
+    return recipe.changed(datasets=datasets, ranking=ranking, audit={"marks": audit.marks if audit else {}})
 
 
 def _history(leads: Leads, positions: Positions) -> pa.Table:

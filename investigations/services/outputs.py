@@ -32,7 +32,7 @@ def packet(leads: Leads, view: View, file: BinaryIO, absolute_url: AbsoluteUrl) 
     positions = leads.select(view)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in contents(leads, positions, _link_prefix(leads, absolute_url)):
-            if isinstance(content, str):
+            if isinstance(content, str | bytes):
                 archive.writestr(name, content)
             else:
                 with archive.open(name, "w", force_zip64=True) as entry:

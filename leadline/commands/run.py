@@ -34,6 +34,7 @@ def command(
 
     from investigations import pipeline
     from investigations.pipeline.answers import in_lines, model_reports
+    from investigations.pipeline.classifiers import model_files
     from investigations.pipeline.files import write_json
     from investigations.tables import read_table, write_table
 
@@ -56,14 +57,16 @@ def command(
             judged = pipeline.read_verdicts(read_table(verdicts)) if verdicts else []
         label_table = read_table(labels) if labels else None
         tables = pipeline.read_tables(recipe, recipe_file.parent, folder)
+        recipe = pipeline.respelled(recipe, tables)
         for source in tables.values():
-            for doubt in (*source.receipt.questions, *source.receipt.warnings):
-                click.echo(f"{source.name}: {doubt.message}", err=True)
+            doubts = [question.message for question in source.receipt.questions]
+            for doubt in doubts + [warning.message for warning in source.receipt.warnings]:
+                click.echo(f"{source.name}: {doubt}", err=True)
         known = [measure.name for measure in pipeline.all_measures(recipe, tables)]
         if unknown := [name for name in recipe.ranking.left_out if name not in known]:
             raise click.ClickException(f"left_out names “{unknown[0]}”, which is not a measure: {', '.join(known)}.")
 
-        run = pipeline.link_and_run(recipe, tables, folder, judged)
+        run = pipeline.link_and_run(recipe, tables, folder, judged, models=model_files(recipe, recipe_file.parent))
         with _explained(labels):
             given, lost = (
                 (pd.Series(dtype=float), []) if label_table is None else pipeline.read_labels(label_table, run)

@@ -5,4 +5,5 @@ from leadline.settings.api import *
 from leadline.settings.data import *
 from leadline.settings.environment import *
 from leadline.settings.jobs import *
+from leadline.settings.photos import *
 from leadline.settings.web import *
