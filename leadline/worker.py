@@ -5,10 +5,12 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error
 
@@ -47,6 +49,8 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
     repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS)
     if settings.WARM_UP and not sweeper.ready_jobs().filter(queue__in=queues).exists():
         _warm_up(compiling="heavy" in queues)
+    # Celery's alarm about root is for workers that unpickle messages, and would bury the first-account link.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Django's logging in place.
     signals.worker_ready.connect(on_ready, weak=False)
     app.Worker(

@@ -59,7 +59,7 @@ class Client:
         return reply.json() if reply.status == 200 else {"state": f"HTTP {reply.status}", "finished_at": None}
 
     def finish(self, job, state="done", seconds=180):
-        wait_for(lambda: self.job(job)["finished_at"], "a job to end", seconds)
+        wait_for(lambda: self.job(job)["finished_at"], "a job to end", seconds, pause=0.2)
         ended = self.job(job)
         assert ended["state"] == state, f"{ended}\n{self.site.log.read_text()}"
         return ended

@@ -16,14 +16,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(ready, what, seconds=180):
+def wait_for(ready, what, seconds=180, pause=0.05):
     """What `ready` returns, once that is true. The limit allows for compiling kernels on a busy machine."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(OSError):
             if found := ready():
                 return found
-        time.sleep(0.05)
+        time.sleep(pause)
     pytest.fail(f"Waited {seconds} s for {what}.")
 
 

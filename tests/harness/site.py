@@ -23,7 +23,7 @@ PASSWORD = "a long phrase for tests"
 
 def is_setting(name):
     """A test must never reach the installation that the developer's shell points to."""
-    return name.startswith(("LEADLINE_", "AWS_")) or name in ("DATABASE_URL", "REDIS_URL")
+    return name.startswith(("LEADLINE_", "AWS_", "DJANGO_ALLOW_")) or name in ("DATABASE_URL", "REDIS_URL")
 
 
 @dataclass

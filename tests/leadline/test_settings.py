@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 def test_every_setting_is_documented_and_every_documented_one_is_read():
     source = "".join(path.read_text() for path in (ROOT / "leadline").rglob("*.py"))
-    read = set(re.findall(r'\benv\.\w+\(\s*"(\w+)"', source))
+    read = set(re.findall(r"""\benv\.\w+\(\s*["'](\w+)""", source))
     documented = set(re.findall(r"^\| `([A-Z_0-9]+)` \|", (ROOT / "docs" / "running.md").read_text(), re.MULTILINE))
     assert "LEADLINE_DATA" in read
     assert read == documented
