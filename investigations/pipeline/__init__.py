@@ -23,6 +23,7 @@ from investigations.pipeline.recipe import Recipe, parse_filter, parse_measure, 
 from investigations.pipeline.run import build_run
 from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import Tables
+from investigations.pipeline.spelling import respelled
 from investigations.pipeline.starters import STARTERS
 from investigations.pipeline.stored_run import MeasureInfo, StoredRun
 from investigations.pipeline.suggest import key_columns, suggest_key, suggest_recipe
@@ -64,6 +65,7 @@ __all__ = [
     "read_verdicts",
     "recipe_toml",
     "record_table",
+    "respelled",
     "row_keys",
     "suggest_key",
     "suggest_recipe",

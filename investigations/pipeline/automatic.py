@@ -10,6 +10,8 @@ from investigations.pipeline.scope import Tables
 AMOUNT_SUMMARIES: tuple[How, ...] = ("sum", "mean", "maximum")
 # A code with so few values, like a permit type of 1, 2 or 3, is a category.
 FEW_CODES = 12
+# Initials and first names repeat as categories do.
+NAME_PART = re.compile(r"\b(initials?|suffix|salutation|surname|(first|middle|last) name)\b")
 
 
 def all_measures(recipe: Recipe, tables: Tables) -> tuple[BaseMeasure, ...]:
@@ -29,13 +31,17 @@ def automatic_measures(recipe: Recipe, tables: Tables) -> tuple[Summary, ...]:
         # Whatever they look like, columns that identify a row or a party say nothing about it.
         key = recipe.datasets[dataset].key
         naming = {*recipe.match_columns(dataset), *(key if len(key) == 1 else ())}
+        is_shouted = all(name.isupper() for name in tables[dataset].names) and any(
+            re.search("[ _]", name) for name in tables[dataset].names
+        )
         for column, profile in zip(tables[dataset].columns, tables[dataset].profile, strict=True):
-            subject = in_words(column.name)
+            subject = in_words(column.name.lower() if is_shouted else column.name)
             is_constant = profile.distinct == 1 and profile.filled == profile.rows > 1
             is_category = column.role == "category" or (
                 column.role == "code" and profile.distinct <= min(FEW_CODES, profile.filled / 2)
             )
-            if column.name in naming or (is_constant and not (recipe.links and column.role == "amount")):
+            is_personal = is_category and NAME_PART.search(subject.lower())
+            if column.name in naming or is_personal or (is_constant and not (recipe.links and column.role == "amount")):
                 continue
             if column.role == "amount" and recipe.links:
                 found += [(f"{HOW_IN_WORDS[how]} {subject}", dataset, how, column.name) for how in AMOUNT_SUMMARIES]

@@ -52,7 +52,8 @@ def examine(recipe: Recipe, tables: Tables) -> tuple[dict[str, Kind], dict[BaseM
     scope = Scope(recipe, tables, Leads(0, dict.fromkeys(recipe.used_datasets, Members.none()), {}), measures)
     kinds: dict[str, Kind] = {}
     faults: dict[BaseMeasure | Filter, str] = {}
-    for part in (*measures, *recipe.filters):
+    parts: list[BaseMeasure | Filter] = [*measures, *recipe.filters]
+    for part in parts:
         try:
             if isinstance(part, Filter):
                 scope.dropped_by(part)

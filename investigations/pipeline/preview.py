@@ -114,7 +114,8 @@ def _bars(values: Values, known: Positions) -> tuple[tuple[str, int], ...]:
     if len(steps) > BARS:
         # Amounts have long tails, so equal steps would put nearly every lead in the first bar.
         scale = np.median(np.abs(steps[steps != 0]))
-        steps = scale * np.sinh(np.linspace(*np.arcsinh(numbers[[0, -1]] / scale), BARS, endpoint=False))
+        low, high = np.arcsinh(numbers[[0, -1]] / scale)
+        steps = scale * np.sinh(np.linspace(low, high, BARS, endpoint=False))
     starts = np.unique(np.searchsorted(numbers, steps[1:]))
     bounds = np.unique([0, *starts, len(numbers)])
     lows, highs = _written(values, ordered[bounds[:-1]]), _written(values, ordered[bounds[1:] - 1])

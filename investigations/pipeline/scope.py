@@ -33,7 +33,7 @@ def find_column(dataset: str, table: Source, name: str) -> Column:
     columns = {column.name: column for column in table.columns}
     if name not in columns:
         lowered = {known.lower(): known for known in columns}
-        close = get_close_matches(name.lower(), lowered, 1)
+        close = get_close_matches(name.lower(), lowered, 1, cutoff=0.8)
         advice = f"Did you mean “{lowered[close[0]]}”?" if close else f"Its columns are: {', '.join(columns)}."
         raise RecipeError(f"There is no column “{name}” in {dataset}. {advice}")
     return columns[name]
@@ -59,8 +59,15 @@ class Rows:
 
     def typed(self, name: str) -> Values:
         if find_column(self.dataset, self.table, name).type == "text":
-            return Values("category", self.text(name))
+            return Values("category", self.text(name), why_text=self.why_text(name))
         return Values.from_arrow(self.table.values(name).take(self.rows))
+
+    def why_text(self, name: str) -> str:
+        for question in self.table.receipt.questions:
+            if question.column == name:
+                types = " or ".join(question.choices)
+                return f"{question.message} Answer under Files, or give it the type {types} in the recipe’s read.types."
+        return f"“{name}” has no values in {self.dataset}." if self.table.column(name).role == "empty" else ""
 
     def pass_test(self, name: str, check: Check) -> Flags:
         values = Values("category", self.text(name)) if is_about_spelling(check) else self.typed(name)
@@ -92,7 +99,7 @@ class Scope:
             return self._compute(self._places[name])
         rows = self._primary_rows(name)
         if find_column(rows.dataset, rows.table, name).type == "text":
-            return Values("category", self.category(name))
+            return Values("category", self.category(name), why_text=rows.why_text(name))
         values = rows.typed(name)
         statistic: summaries.Statistic = "mean" if values.kind == "number" else "minimum"
         return Values(values.kind, summaries.summarise(statistic, values.data, rows.leads, self.size))

@@ -12,6 +12,8 @@ from investigations.pipeline.recipe import MatchField, Recipe, parse_recipe
 from investigations.pipeline.scope import Tables
 from investigations.tables import Source
 
+# An id that repeats more than this names something else, such as the row's agency, and many parties share it.
+UNIQUE_SHARE = 0.95
 # Enough to tell a name from an address.
 SAMPLE_ROWS = 500
 # Enough for two files to show that they share names or identifiers.
@@ -42,14 +44,16 @@ def suggest_recipe(tables: Tables, primary: str) -> Recipe:
 
 def suggest_key(table: Source, match_columns: Sequence[str] = ()) -> tuple[str, ...]:
     """An id column; or else the match fields; or else columns that next month's file is unlikely to change."""
-    if ids := [column.name for column in table.columns if column.role == "id"]:
-        return (ids[0],)
+    ids = [profile for column, profile in zip(table.columns, table.profile, strict=True) if column.role == "id"]
+    best = max(ids, key=lambda profile: profile.distinct, default=None)
+    if best and best.distinct >= UNIQUE_SHARE * best.rows:
+        return (best.name,)
     if match_columns:
         return tuple(match_columns)
     kinds = linkage.guess_kinds(_head(table, SAMPLE_ROWS))
     content = [column for column in table.columns if column.name in content_columns(table)] or list(table.columns)
     steady = [column for column in content if column.role != "amount"]
-    naming = [column for column in steady if column.role == "code" or kinds.get(column.name, "text") != "text"]
+    naming = [column for column in steady if column.role in ("id", "code") or kinds.get(column.name, "text") != "text"]
     if not any(column.role != "date" for column in naming):
         naming = steady if any(column.role == "text" for column in steady) else content
     return tuple(column.name for column in naming)

@@ -28,6 +28,7 @@ class Values:
     kind: Kind
     data: Any
     filled: Flags | None = None
+    why_text: str = ""  # for a column that might have been read as numbers or dates
 
     @classmethod
     def from_arrow(cls, array: pa.Array) -> "Values":
@@ -52,6 +53,8 @@ class Values:
         return self.data if self.kind == "category" else pc.cast(self.to_arrow(), pa.string())
 
     def expect(self, name: str, *kinds: Kind) -> "Values":
+        if self.kind not in kinds and self.why_text:
+            raise RecipeError(self.why_text)
         if self.kind not in kinds:
             raise RecipeError(
                 f"“{name}” holds {KIND_IN_WORDS[self.kind]}, but this needs {KIND_IN_WORDS[kinds[0]]}. "

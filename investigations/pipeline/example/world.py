@@ -50,7 +50,7 @@ def as_text(numbers: Positions) -> pa.Array:
 def draw_skewed(rng: np.random.Generator, choices: int, size: int, flatness: int) -> Positions:
     """Draws as uneven as names are: a few are common and most are rare."""
     weights = np.cumsum(1 / (np.arange(choices) + flatness) ** 1.15)
-    return np.searchsorted(weights, rng.random(size) * weights[-1])
+    return np.asarray(np.searchsorted(weights, rng.random(size) * weights[-1]))
 
 
 @dataclass(frozen=True)

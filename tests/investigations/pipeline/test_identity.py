@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from investigations.pipeline import KeyedVerdict, find_rows, row_keys
+from investigations.pipeline import KeyedVerdict, find_rows, row_keys, suggest_key
 from investigations.pipeline.hashing import hash_texts
 from investigations.pipeline.identity import Ledger, id_texts, identify
 
@@ -124,6 +124,12 @@ def test_ids_outlive_a_filter_and_a_change_of_key_columns(make):
     assert filtered.locate(["P-3", "no such key"]).tolist() == [-1, -1]
     rekeyed = make.run(tables, previous=filtered, datasets={"payments": {"key": ["vendor_name"]}})
     assert by_key(rekeyed, rekeyed.ids)["BRIGHTMOOR PAVING"] == by_key(first, first.ids)["P-3"]
+
+
+def test_an_id_that_many_rows_share_is_not_the_key(make):
+    shared = PAYMENTS.assign(agency_id=["D-1", "D-1", "D-2", "D-2"])[["agency_id", *PAYMENTS.columns]]
+    assert suggest_key(make.table(shared)) == ("payment_id",)
+    assert suggest_key(make.table(shared.drop(columns="payment_id"))) == ("agency_id", "vendor_name")
 
 
 def test_an_id_that_passed_to_somebody_else_is_noticed(make):

@@ -161,6 +161,12 @@ def test_a_recipe_that_cannot_be_followed_says_why(make, parts, message):
         make.run({"lots": make.table(LOTS)}, **parts)
 
 
+def test_a_column_that_could_be_read_two_ways_asks_which(make):
+    tables = {"gifts": make.table("donor_name,amount,given\nInes Marlowe,25,01/02/2024\nPiet Vandersol,5,03/04/2024")}
+    with pytest.raises(RecipeError, match=r"01/02/2024.*month_first or day_first"):
+        make.run(tables, filters=[{"of": "given", "test": "below", "value": "2024-02-01"}])
+
+
 def test_a_table_with_no_rows_says_so(make):
     with pytest.raises(RecipeError, match="gifts has no rows"):
         make.run({"gifts": make.table("donor_name,amount\n")})

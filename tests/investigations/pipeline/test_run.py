@@ -35,6 +35,18 @@ def test_the_order_of_rows_in_the_files_changes_no_score(county, make):
     assert make.rank(run, {1: 8, 2: 0}).scores.tolist() == make.rank(county.run, {2: 0, 1: 8}).scores.tolist()
 
 
+def test_headers_in_another_spelling_give_the_same_leads(county, make, tmp_path):
+    tables = {
+        name: make.table(table.cells.to_pandas().rename(columns=lambda header: header.replace("_", " ").upper()))
+        for name, table in county.tables.items()
+    }
+    recipe = pipeline.respelled(county.recipe, tables)
+    run = pipeline.build_run(recipe, tables, county.link_sets, [], tmp_path / "run", county.run)
+    assert make.measures(run).equals(make.measures(county.run))
+    assert run.fingerprints.tolist() == county.run.fingerprints.tolist()
+    assert pipeline.respelled(county.recipe, county.tables) == county.recipe
+
+
 def test_members_near_misses_and_pairs_all_name_their_rows(county):
     run, position = county.run, landlord(county.run)
     ids = {name: table.cells.column(0).to_pylist() for name, table in county.tables.items()}
