@@ -24,7 +24,7 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
 document.addEventListener("htmx:sendError", () => toast(OFFLINE, "error"));
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.getAttribute("data-confirm");
   if (question && !confirm(question)) event.preventDefault();
 }, true);
 

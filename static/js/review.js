@@ -52,7 +52,7 @@ async function label(value) {
 async function send(form, submitter) {
   const [id, fields] = [leadId(), Object.fromEntries(new FormData(form, submitter))];
   const before = {
-    verdict: () => ({ same: form.dataset.verdict }),
+    verdict: () => ({ same: form.getAttribute("data-verdict") }), // A field named "dataset" hides form.dataset.
     assign: () => ({ assignee: form.querySelector("option[selected]")?.value ?? "" }),
   }[fields.action]?.();
   await act(id, fields);

@@ -85,6 +85,7 @@ def test_the_editors_day(newsroom, accessible):
     edith.get_by_role("button", name="Record request").click()
     accessible(edith)
     edith.get_by_role("link", name="Tick leads in the list").click()
+    expect(edith.locator("#rows li[aria-current]")).to_be_visible()
     edith.keyboard.type("xjx")
     edith.get_by_role("button", name="Act on 2").click()
     accessible(edith)
