@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 MAX_THREADS = 4
 # To take more than this share of a column's rows, copying it is cheaper than putting the rows in order.
 MANY_ROWS = 1 / 16
+# The most that one array of Arrow's plain string type holds.
+MAX_STRING_BYTES = 2**31 - 1
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
@@ -60,7 +62,8 @@ def chunks_of(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
 def text_bytes(chunk: pa.Array) -> bytes:
     """The cells of a string array end to end, for a search that is far faster than one per cell."""
     _, offsets, data = chunk.buffers()
-    start, end = np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4)[[0, -1]]
+    kind = np.int64 if pa.types.is_large_string(chunk.type) else np.int32
+    start, end = np.frombuffer(offsets, kind, chunk.offset + len(chunk) + 1)[[chunk.offset, -1]]
     return bytes(memoryview(data)[start:end]) if end > start else b""
 
 
@@ -74,7 +77,7 @@ def take_rows(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
     if len(rows) and not 0 <= rows.min() <= rows.max() < len(column):
         raise IndexError(f"Rows must be from 0 to {len(column) - 1}.")
     in_order = np.all(rows[1:] >= rows[:-1])
-    if not in_order and len(rows) > MANY_ROWS * len(column) and column.nbytes < 2**31:
+    if not in_order and len(rows) > MANY_ROWS * len(column) and column.nbytes < MAX_STRING_BYTES:
         return column.take(to_arrow(rows))
     order = None if in_order else np.argsort(rows)
     ascending = rows if order is None else rows[order]

@@ -80,12 +80,12 @@ def _copies_of(grid: Grid, row: int) -> Integers:
     filled = [column for column in grid.columns if column[row].is_valid]
     if not filled:
         return np.empty(0, np.int64)
-    alike: Integers = np.flatnonzero(to_mask(pc.equal(filled[-1], to_strings([filled[-1][row].as_py()])[0])))
+    alike = np.flatnonzero(to_mask(pc.equal(filled[-1], to_strings([filled[-1][row].as_py()])[0])))
     alike = alike[grid.filled[alike] == grid.filled[row]]
     for column in filled[:-1]:
         cells = pc.utf8_lower(pc.utf8_trim(take_rows(column, alike), '\ufeff" \t\r\n'))
         alike = alike[to_mask(pc.equal(cells, cells[int(np.searchsorted(alike, row))]))]
-    return alike
+    return np.asarray(alike, np.int64)
 
 
 def _footnotes(grid: Grid, reasons: Reasons, usual: int) -> Integers:

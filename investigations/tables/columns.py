@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from investigations.tables.arrays import Integers, in_threads, to_mask
 from investigations.tables.damage import column_damage
@@ -19,6 +20,8 @@ from investigations.tables.receipt import Column, Finding, Origin, Question, cou
 from investigations.tables.roles import number_role, text_role
 from investigations.tables.vocabulary import hint_of
 
+# Past this, the scratch memory that Arrow keeps from one column is worth handing back before the next.
+MANY_ROWS = 2_000_000
 # An odd number with well-mixed bits, for hashing rows.
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 WHOLE_NUMBER = r"^(?:[^.,]*|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0)?$"
@@ -41,24 +44,26 @@ def type_columns(
 ) -> tuple[list[Typed], Integers]:
     """The columns, and a hash of each row. A doubt in one column is settled by the others where they all agree."""
 
-    def examine(name: str, habits: frozenset[str] | None = None) -> tuple[Typed, Distinct]:
+    def examine(name: str, habits: frozenset[str] | None = None) -> tuple[Typed, NDArray[np.int32]]:
         distinct, hint = Distinct.of(cells[name]), hint_of(name)
         readings = find_readings(name, hint, distinct, types.get(name))
         if readings is None:
-            return _text_column(name, text_role(hint, distinct), distinct), distinct
+            return _text_column(name, text_role(hint, distinct), distinct), distinct.codes
         reading, reason = _settle(readings, distinct, habits, origin)
         if reading is None:
-            return _text_column(name, "text", distinct, _question(name, readings, distinct, lines)), distinct
+            return _text_column(name, "text", distinct, _question(name, readings, distinct, lines)), distinct.codes
         # Someone who says that a code is a number means to add it up.
         hint = "amount" if name in types and hint not in ("year", "coordinate") else hint
-        return _parsed_column(name, hint, distinct, readings, reading, reason), distinct
+        return _parsed_column(name, hint, distinct, readings, reading, reason), distinct.codes
 
     typed, hashes = [], np.zeros(cells.num_rows, np.uint64)
-    for column, distinct in in_threads(examine, cells.column_names):
+    for column, codes in in_threads(examine, cells.column_names):
         typed.append(column)
         hashes ^= hashes >> np.uint64(29)
-        hashes ^= distinct.codes.view(np.uint32)
+        hashes ^= codes.view(np.uint32)
         hashes *= MIXER
+        if cells.num_rows > MANY_ROWS:
+            pa.default_memory_pool().release_unused()
         progress(len(typed) / cells.num_columns, f"Looked at {counted(len(typed), 'column')}")
     habits = frozenset(column.habit for column in typed if column.habit)
     typed = [examine(column.column.name, habits)[0] if column.question else column for column in typed]

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from investigations.tables import arrays
 from investigations.tables.arrays import Integers, Mask, blank_to_null, chunks_of, text_bytes, to_mask
 
 Floats = NDArray[np.float64]
@@ -31,7 +32,10 @@ class Distinct:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> "Distinct":
-        chunks = chunks_of(plain_text(cells).dictionary_encode())
+        text = plain_text(cells)
+        chunks = chunks_of(
+            (text if text.nbytes < arrays.MAX_STRING_BYTES else text.cast(pa.large_string())).dictionary_encode()
+        )
         values = chunks[-1].dictionary if chunks else pa.array([], pa.string())
         codes = np.concatenate([np.empty(0, np.int32), *(chunk.indices.fill_null(len(values)) for chunk in chunks)])
         return cls(values, np.bincount(codes, minlength=len(values) + 1)[:-1], codes)
@@ -61,15 +65,19 @@ class Distinct:
 
 def plain_text(cells: pa.ChunkedArray, reading: str = "") -> pa.ChunkedArray:
     """Without padding, look-alike characters, or the `="02134"` and `'02134` that keep Excel from dropping a zero."""
-    cells = pa.chunked_array(
-        [_usual_characters(chunk) for chunk in chunks_of(pc.utf8_trim_whitespace(cells))], cells.type
-    )
+    cells = pa.chunked_array([_usual_characters(_trimmed(chunk)) for chunk in chunks_of(cells)], cells.type)
     if pc.any(pc.or_(pc.starts_with(cells, '="'), pc.starts_with(cells, "'0"))).as_py():
         cells = pc.replace_substring_regex(cells, r"""^(?:="([^"]*)"|'(0[0-9-]*))$""", r"\1\2")
         cells = blank_to_null(cells, pc.equal(cells, ""))
     if reading == WHOLE:
         cells = pc.replace_substring_regex(cells, r"\.0$|,", "")
     return cells
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    """The same array where there is no padding, so that most columns are not held twice."""
+    trimmed = pc.utf8_trim_whitespace(cells)
+    return cells if trimmed.equals(cells) else trimmed
 
 
 def _usual_characters(cells: pa.Array) -> pa.Array:

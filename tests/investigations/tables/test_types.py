@@ -2,7 +2,7 @@
 
 import pytest
 
-from investigations.tables import TableError, limits
+from investigations.tables import TableError, arrays, limits
 
 
 @pytest.fixture
@@ -172,6 +172,13 @@ def test_coordinates_do_not_settle_how_amounts_are_spelled(read):
 
 def test_cells_that_do_not_parse_are_listed(column, remarks):
     assert remarks(column("paid", ["1", "n/a", "2", "lots", "3"])) == {"unparsed": [5], "missing_marks": [3]}
+
+
+def test_a_column_too_large_for_one_string_array_is_typed_the_same(read, monkeypatch):
+    content = "owner,zip,sold,paid\nCaÃ±a,2134,3/14/24,$5.00\nTom,,4-Mar-24,n/a\n"
+    expected = read(content).receipt
+    monkeypatch.setattr(arrays, "MAX_STRING_BYTES", 0)
+    assert read(content).receipt == expected
 
 
 def test_a_type_can_be_chosen(column):
