@@ -25,7 +25,7 @@ def measure(size: int, folder: str) -> None:
     amounts = np.exp(rng.normal(size=(size, 8)) @ rng.normal(0, 0.3, (8, 43)) + rng.normal(0, 0.2, (size, 43)))
     table = pd.DataFrame(amounts).add_prefix("Amount ")
     table["Exemptions"] = np.where(rng.random(size) < 0.1, np.nan, rng.poisson(0.7, size))
-    table["Use"] = pd.Categorical.from_codes(rng.integers(0, 3, size), ["room", "flat", "house"])
+    table["Use"] = pd.Categorical.from_codes(rng.integers(0, 3, size), pd.Index(["room", "flat", "house"]))
     print(f"{size:,} leads")
     with timed("all label-free work"):
         ranker = Ranker(table)

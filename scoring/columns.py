@@ -76,6 +76,10 @@ class Column:
         """The lowest level with at least this share of the known values at or under it."""
         return float(self.levels[min(int(np.searchsorted(self.at_most, share - 1e-12)), len(self.levels) - 1)])
 
+    @property
+    def median_code(self) -> int:
+        return int(np.searchsorted(self.at_most, 0.5 - 1e-12))
+
     @cached_property
     def percentiles(self) -> Floats:
         """Mid-rank percentiles, from 0 to 1; a missing value sits in the middle."""

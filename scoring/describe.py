@@ -17,6 +17,7 @@ CURVE_SHARES = (0, 0.001, 0.01, 0.03, 0.05, *np.arange(0.1, 0.91, 0.05), 0.95, 0
 EVERY_LEVEL = 30  # a measure with no more values is drawn at each of them
 CATEGORIES_SHOWN = 12
 FLAT = 0.05  # points; a smaller change is not worth a word
+VERBS = ("raises", "lowers")
 
 Use = Literal["weighted", "no_weight", "constant"]
 
@@ -103,17 +104,13 @@ def _own_effect(column: Column, terms: Sequence[Term]) -> tuple[tuple[Point, ...
             f"Being {wording.listed(names, 'or')} {verb} the score." for verb, names in groups.items() if names
         ]
     else:
-        middle = int(np.searchsorted(column.at_most, 0.5))
-        usual = float(points[middle])
+        usual = float(points[column.median_code])
         curve = [Point(float(column.levels[code]), float(points[code])) for code in _drawn_codes(column, terms)]
-        sentences = _trend(column, points - usual, middle)
+        sentences = _trend(column, points - usual)
     if column.counts[MISSING]:
         curve.append(Point(None, float(points[MISSING])))
         sentences += [f"A missing value {verb} the score." for verb in VERBS if _differs(points[MISSING] - usual, verb)]
     return tuple(curve), sentences
-
-
-VERBS = ("raises", "lowers")
 
 
 def _verb(change: float) -> str:
@@ -135,8 +132,9 @@ def _drawn_codes(column: Column, terms: Sequence[Term]) -> list[int]:
     return [int(code) for code in np.unique(codes.clip(1, last))]
 
 
-def _trend(column: Column, change: Floats, middle: int) -> list[str]:
+def _trend(column: Column, change: Floats) -> list[str]:
     """What values on each side of the median do, from their points against the median's."""
+    middle = column.median_code
     median, sentences = wording.figure(float(wording.shown(column, column.levels[middle : middle + 1])[0])), []
     for side, changes in (("above", change[middle + 1 :]), ("under", change[1:middle])):
         verbs = [

@@ -100,6 +100,8 @@ def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray
     lifts *= unusual.clip(0) / lifts.sum(axis=0).clip(STANDS_OUT)
     for number, column in enumerate(leads.usable):
         lifts[number] += parts.get((column.name, False), 0)
+        if column.is_number:  # the median value is no reason, whatever points it gets
+            lifts[number] *= column.codes[rows] != column.median_code
     lifts, everyone = lifts.T.copy(), np.arange(len(rows))
     for place in range(count):
         best = lifts.argmax(axis=1)

@@ -10,7 +10,7 @@ from scoring.learn import SUSPICIOUS
 from scoring.space import coordinates
 
 FIRST_LABELS = 5  # the top of the list gets this many tries
-THIN_SHARE = 0.12  # with no more suspicious labels than this, there is probably a better story elsewhere
+THIN_SHARE = 0.15  # with no more suspicious labels than this, there is probably a better story elsewhere
 ROUND = 5
 EXPLORED_PLACES = 100  # a reviewer will have retrained before reaching the end of these
 # Exploring leads come in turn from the top of detectors that see different things, and (None) from anywhere.

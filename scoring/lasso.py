@@ -1,7 +1,6 @@
 """Solves a weighted Lasso exactly, by growing and pruning the set of columns in use."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring.columns import Floats
 
@@ -10,12 +9,10 @@ ADDED_AT_ONCE = 12  # more at once are mostly near-copies of each other, and are
 MAX_ROUNDS = 300  # far more than a fit takes; it only bounds the work if rounding makes the search cycle
 
 
-def solve(
-    design: Floats, target: Floats, weights: Floats, l1: Floats, l2: float, positive: NDArray[np.bool_]
-) -> tuple[float, Floats]:
-    """The intercept and coefficients that minimise ½ Σ weight·error² + Σ l1·|b| + ½ l2·Σ b².
+def solve(design: Floats, target: Floats, weights: Floats, l1: Floats, l2: Floats) -> tuple[float, Floats]:
+    """The intercept and coefficients that minimise ½ Σ weight·error² + Σ l1·|b| + ½ Σ l2·b².
 
-    `design` has a row for each candidate term and a column for each lead. Those marked `positive` cannot go under 0.
+    `design` has a row for each candidate term and a column for each lead.
     """
     roots = np.sqrt(weights)
     means, target_mean = design @ weights / weights.sum(), float(np.average(target, weights=weights))
@@ -24,7 +21,7 @@ def solve(
     active, values = np.empty(0, dtype=np.intp), np.empty(0)
     for _ in range(MAX_ROUNDS):
         gradient = pull - scaled @ (values @ scaled[active])
-        excess = np.where(positive, gradient, np.abs(gradient)) - l1
+        excess = np.abs(gradient) - l1
         excess[active] = 0
         added = np.argsort(-excess, kind="stable")[:ADDED_AT_ONCE]
         added = added[excess[added] > TOLERANCE]
@@ -33,7 +30,7 @@ def solve(
         active = np.concatenate([active, added])
         signs = np.concatenate([np.sign(values), np.sign(gradient[added])])
         rows = scaled[active] * signs[:, None]
-        gram = rows @ rows.T + l2 * np.eye(len(active))
+        gram = rows @ rows.T + np.diag(l2[active])
         start = np.concatenate([np.abs(values), np.zeros(len(added))])
         sizes = _descend(gram, pull[active] * signs - l1[active], start)
         active, values = active[sizes > 0], (sizes * signs)[sizes > 0]

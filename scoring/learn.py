@@ -20,9 +20,10 @@ BACKGROUND_WEIGHT = 15.0
 
 # The penalties are fixed, because labels are too few to cross-validate them.
 L1, L2 = 0.15, 0.15
+DETECTOR_L2 = 0.01  # more would spread one weight over all the detectors, which resemble each other
 STEADY_LABELS = 50  # beyond this L1 grows with the root of their number, as chance patterns do, to stay sparse
 # What a candidate costs, in units of L1.
-DETECTOR_COST = 0.5  # few leads have a high rarity, so it takes a large weight to matter
+OVERALL_COST = 0.5  # cheaper than single detectors, so that one term does the work of several where it can
 RULE_COST = 5.0  # for one condition, growing with the root of their number: a rule is the best of very many tried
 PLAIN_COST = 3.0  # z-scores are three times as large as the guided model's curves
 
@@ -70,8 +71,7 @@ def fit(leads: Leads, examples: Examples, kind: Kind) -> Model:
         examples.target - start.score(leads, examples.rows) / TOP_LABEL,
         examples.weights,
         L1 * math.sqrt(max(1, count / STEADY_LABELS)) * np.array(list(candidates.values())),
-        L2,
-        np.array([_only_adds(factors) for factors in candidates], dtype=bool),
+        np.array([DETECTOR_L2 if factors[0].shape == "detector" else L2 for factors in candidates]),
     )
     points = {term.factors: term.weight for term in start.terms}
     for factors, weight in zip(candidates, weights.tolist(), strict=True):
@@ -80,14 +80,9 @@ def fit(leads: Leads, examples: Examples, kind: Kind) -> Model:
     return Model(kind, TOP_LABEL * intercept, tuple(Term(weight, factors) for factors, weight in points.items()), count)
 
 
-def _only_adds(factors: tuple[Factor, ...]) -> bool:
-    """The detectors resemble each other, so with free signs they come in sets that cancel and that nobody can read."""
-    return len(factors) > 1 or (factors[0].shape == "detector" and factors[0] != OVERALL)
-
-
 def _guided_candidates(leads: Leads, examples: Examples) -> Candidates:
-    candidates: Candidates = {(OVERALL,): DETECTOR_COST}
-    candidates |= {(Factor(name, "detector"),): DETECTOR_COST for name in DETECTORS}
+    candidates: Candidates = {(OVERALL,): OVERALL_COST}
+    candidates |= {(Factor(name, "detector"),): 1.0 for name in DETECTORS if name != "pca_autoencoder"}
     for column in leads.usable:
         factors = category_conditions(column, examples.labelled)
         if column.is_number:

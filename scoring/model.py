@@ -42,7 +42,7 @@ class Factor:
     def curve(self, column: Column) -> Floats:
         """For the four CURVES, the factor's value at each of the column's codes."""
         scores = column.rank_scores if self.shape.endswith("rank") else column.size_scores
-        return (scores if self.shape.startswith("high") else -scores).clip(0) / SCORE_UNIT
+        return np.asarray((scores if self.shape.startswith("high") else -scores).clip(0) / SCORE_UNIT)
 
     def of(self, column: Column, rows: Rows) -> NDArray[Any]:
         """Numbers, or for a condition true and false."""
@@ -76,7 +76,8 @@ class Term:
     factors: tuple[Factor, ...]
 
     def points(self, leads: Leads, rows: Rows) -> Floats:
-        return self.weight * reduce(np.multiply, (factor.values(leads, rows) for factor in self.factors))
+        product = reduce(np.multiply, (factor.values(leads, rows) for factor in self.factors))
+        return np.asarray(self.weight * product)
 
 
 @dataclass(frozen=True)

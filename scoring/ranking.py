@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,10 @@ BASELINE = "Baseline"
 
 
 def locate(index: pd.Index, leads: Sequence[Hashable] | pd.Index | Positions) -> Positions:
-    positions = index.get_indexer(pd.Index(leads))
+    wanted = pd.Index(cast(Any, leads))
+    positions = index.get_indexer(wanted)
     if (positions < 0).any():
-        raise ScoringError(f"There is no lead {pd.Index(leads)[positions < 0].tolist()[0]!r} among these measures.")
+        raise ScoringError(f"There is no lead {wanted[positions < 0].tolist()[0]!r} among these measures.")
     return positions
 
 

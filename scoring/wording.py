@@ -85,7 +85,7 @@ def _counted(column: Column) -> str | None:
 def _bounds(column: Column) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
     """What to say of a value above, or under, each of a few bounds; the farthest first."""
     levels, rounded = column.levels, column.exact is not None
-    whose = "leads that have one" if column.counts[MISSING] else "leads"
+    whose = "leads with a value" if column.counts[MISSING] else "leads"
     highs, lows = [], []
     for share in COMPARED_WITH:
         high = int(np.searchsorted(column.at_most, share - 1e-12))

@@ -19,7 +19,7 @@ from investigations.selectors.rankings import RankingReport, get_ranking, list_r
 from investigations.services import rankings
 from scoring.options import DETECTORS, POWER_RANGE
 
-RANKINGS_A_PAGE, LABELS_A_PAGE = 20, 100
+RANKINGS_A_PAGE, LABELS_A_PAGE = 10, 100
 MODELS = {"guided": "Guided", "plain": "Plain", "formula": "The formula fitted to the labels"}
 DEFAULT_WEIGHTS = {name: float(detector.share) for name, detector in DETECTORS.items()}
 

@@ -14,11 +14,13 @@ from scoring.plots import Component, Histogram
 Spec = dict[str, Any]
 
 FLOOR = 0.5  # where a bar starts on the log scale, so that a single lead shows
-PANEL = 280
+PANEL, PANEL_HEIGHT = 270, 220
 JITTER = 0.18  # of one step of a count, so that equal leads do not hide each other
 LONG_TAIL = 12  # spreads from the median; beyond it an axis turns logarithmic
 LARGE = 10_000  # from here an axis writes 200k, since 200,000 would run into its neighbour
 SKETCH_WIDTH, SKETCH_HEIGHT = 120, 28
+SKETCH_POINTS = 2  # the least that a sketch's height stands for, so that a slight effect looks slight
+PLAIN_LABEL, SHORT_LABEL = "format(datum.value, ',~r')", "format(datum.value, '~s')"
 SHARE_AXIS = {"format": "%", "tickCount": 2, "grid": False, "orient": "right"}
 
 
@@ -36,8 +38,7 @@ def sketch(effect: Effect) -> Sketch | None:
     if len(curve) < 2:
         return None
     low, high = min(points for _, points in curve), max(points for _, points in curve)
-    if high == low:
-        return None
+    high = max(high, low + SKETCH_POINTS)
     # Values are evenly spaced by their order, since a long tail would squeeze the rest into a corner.
     spots = (
         f"{SKETCH_WIDTH * place / (len(curve) - 1):.1f},{SKETCH_HEIGHT * (high - points) / (high - low):.1f}"
@@ -49,7 +50,7 @@ def sketch(effect: Effect) -> Sketch | None:
 def histogram(plot: Histogram) -> Spec:
     low, high, most = plot.bins[0].start, plot.bins[-1].end, max(each.leads for each in plot.bins)
     scale: Spec = {"domain": [low, high], "nice": False, "zero": False}
-    axis: Spec = {"tickCount": 5, "grid": False, "format": ",~f"}
+    axis: Spec = {"tickCount": 5, "grid": False, "labelExpr": PLAIN_LABEL}
     if plot.logarithmic:
         scale |= {"type": "symlog", "constant": plot.unit}
         axis |= {"values": _decades(low, high, plot.unit), "labelOverlap": True}
@@ -146,11 +147,11 @@ def scatter_matrix(plots: Plots, lead_url: str) -> Spec:
         ]
         return {
             "width": PANEL,
-            "height": 0.7 * PANEL,
+            "height": PANEL_HEIGHT,
             "mark": {"type": "circle", "size": 34, "opacity": 0.7, "cursor": "pointer", "aria": False},
             "encoding": {
-                "x": positions[across],
-                "y": positions[up],
+                "x": _with_axis(positions[across], titleLimit=PANEL),
+                "y": _with_axis(positions[up], titleLimit=PANEL_HEIGHT, minExtent=36),
                 "color": _number("score", "Score", scale=colour),
                 "href": {"field": "url"},
                 "tooltip": tooltip,
@@ -165,15 +166,18 @@ def _position(axis: Axis, number: int, rows: Sequence[Spec]) -> Spec:
     values = [row[f"at{number}"] for row in rows if row[f"at{number}"] is not None] or [axis.median]
     low, high = min(values), max(values)
     scale: Spec = {"zero": False, "nice": False, "padding": 8}
-    marks: Spec = {"tickCount": 4, "labelOverlap": True, "titleLimit": 0.7 * PANEL, "labelFlush": False}
-    marks |= {"minExtent": 36} | ({"tickMinStep": 1} if axis.is_count else {})
-    if max(high, -low) >= LARGE:
-        marks["labelExpr"] = "format(datum.value, '~s')"
+    marks: Spec = {"tickCount": 4, "labelOverlap": True, "labelFlush": False}
+    marks |= {"labelExpr": SHORT_LABEL if max(high, -low) >= LARGE else PLAIN_LABEL}
+    marks |= {"tickMinStep": 1} if axis.is_count else {}
     if max(high - axis.median, axis.median - low) > LONG_TAIL * axis.spread:
         unit = max(axis.spread, axis.is_count)
         scale |= {"type": "symlog", "constant": unit}
-        marks |= {"values": _decades(low, high, unit), "format": ",~r"}
+        marks |= {"values": _decades(low, high, unit)}
     return _number(f"at{number}", axis.name, scale=scale, axis=marks)
+
+
+def _with_axis(position: Spec, **settings: object) -> Spec:
+    return position | {"axis": position["axis"] | settings}
 
 
 def _number(field: str, title: str | None, **settings: object) -> Spec:

@@ -1,8 +1,10 @@
 """Rankings past and present: their models, the labels they learned from, and their plots."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.db.models import QuerySet
@@ -11,7 +13,7 @@ from investigations import access
 from investigations.models import Membership, Ranking
 from investigations.pipeline import StoredRanking
 from investigations.selectors.decisions import Decisions
-from investigations.selectors.stored import OPEN_RUNS, stored_ranking
+from investigations.selectors.stored import stored_ranking
 from scoring import plots
 from scoring.describe import Description, describe
 from scoring.options import DETECTORS, UNUSUALNESS, UNUSUALNESS_TITLE
@@ -63,6 +65,10 @@ class Plots:
     dots: list[Dot]
 
 
+# Kept for as long as the ranking stays open, since every score must be sorted to draw it.
+_plotted: WeakKeyDictionary[StoredRanking, Plots] = WeakKeyDictionary()
+
+
 def list_rankings(member: Membership) -> QuerySet[Ranking]:
     return access.owned(member, Ranking).select_related("run", "author").order_by("-pk")
 
@@ -87,13 +93,16 @@ class RankingReport:
     def summary(self) -> dict[str, Any]:
         return self.stored.summary
 
-    @property
+    @cached_property
     def description(self) -> Description:
-        return _description(self.stored)
+        leads = self.stored.run.ranker.leads
+        return describe(leads, self.stored.model, self.stored.order[: max(1, min(TOP, len(leads) // 10))])
 
     @property
     def plots(self) -> Plots:
-        return _plots(self.stored)
+        if self.stored not in _plotted:
+            _plotted[self.stored] = _plots(self.stored, self.description)
+        return _plotted[self.stored]
 
     @property
     def left_out(self) -> list[str]:
@@ -124,20 +133,13 @@ class RankingReport:
         return sorted(used, key=lambda each: each.rank)
 
 
-@lru_cache(maxsize=OPEN_RUNS)
-def _description(stored: StoredRanking) -> Description:
-    leads = stored.run.ranker.leads
-    return describe(leads, stored.model, stored.order[: max(1, min(TOP, len(leads) // 10))])
-
-
-@lru_cache(maxsize=OPEN_RUNS)
-def _plots(stored: StoredRanking) -> Plots:
+def _plots(stored: StoredRanking, description: Description) -> Plots:
     run, leads = stored.run, stored.run.ranker.leads
     about = {UNUSUALNESS: (UNUSUALNESS_TITLE, "The blend of the scores below, from 0 to 1")}
     about |= {name: (detector.title, detector.description) for name, detector in DETECTORS.items()}
     scores = [ScorePlot("score", "Score", "What the list is ordered by", plots.histogram(stored.scores))]
     scores += [ScorePlot(name, *words, plots.histogram(run.column(name))) for name, words in about.items()]
-    columns = plots.leading_measures(leads, _description(stored), stored.order[:TOP])
+    columns = plots.leading_measures(leads, description, stored.order[:TOP])
     rows = plots.scattered_leads(leads, stored.order)
     values = np.array([column.values(rows) for column in columns]).reshape(len(columns), len(rows)).T
     ids, names = run.ids.take(rows).to_pylist(), run.titles.take(rows).to_pylist()
@@ -147,7 +149,7 @@ def _plots(stored: StoredRanking) -> Plots:
             name,
             int(stored.ranks[row]),
             float(stored.scores[row]),
-            np.where(np.isnan(own), None, own).tolist(),
+            [None if math.isnan(v) else v for v in own.tolist()],
         )
         for lead_id, name, row, own in zip(ids, names, rows, values, strict=True)
     ]
