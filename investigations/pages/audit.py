@@ -54,10 +54,15 @@ def _laid_out(model: dict[str, Any], in_use: set[str]) -> dict[str, Any]:
     order = list(dict.fromkeys((finding["kind"], finding["role"]) for finding in model["findings"]))
     findings = sorted(model["findings"], key=lambda finding: order.index((finding["kind"], finding["role"])))
     kinds = [
-        (kind, [finding | {"where": SCOPES[finding["scope"]]} for finding in rows])
+        (kind, [finding | {"where": SCOPES[finding["scope"]]} for finding in rows if _says_something(finding)])
         for (kind, _), rows in groupby(findings, lambda finding: (finding["kind"], finding["role"]))
     ]
     return model | {"kinds": kinds, "culprits": [name for name in model["culprits"] if name in in_use]}
+
+
+def _says_something(finding: dict[str, Any]) -> bool:
+    """One line is enough for a kind that the model does not use."""
+    return finding["ratio"] is not None or finding["scope"] == "all"
 
 
 def _act(request: HttpRequest, member: Membership) -> HttpResponse:

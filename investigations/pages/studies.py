@@ -131,7 +131,9 @@ def _act(request: HttpRequest, member: Membership, sort: Sort) -> HttpResponse:
 def _drawn(result: Mapping[str, Any]) -> dict[str, Any]:
     accuracy = result["accuracy"]
     rivals = [("The Lasso", result["lasso"])] if "lasso" in result else []
-    plots = [(plot["column"], study_charts.dependence(plot, bool(result.get("logarithm")))) for plot in result["plots"]]
+    least = max(max(plot["trees"]) for plot in result["plots"]) / 5
+    logarithm = bool(result.get("logarithm"))
+    plots = [(plot["column"], study_charts.dependence(plot, logarithm, least)) for plot in result["plots"]]
     return {
         "result": result,
         "accuracies": [

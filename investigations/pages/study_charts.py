@@ -8,14 +8,18 @@ Spec = dict[str, Any]
 MODELS = {"trees": "Boosted trees", "formula": "Formula"}
 
 
-def dependence(plot: Mapping[str, Any], logarithm: bool) -> Spec:
-    """The trees' shape as a wide grey line, with the formula's imitation drawn over it."""
+def dependence(plot: Mapping[str, Any], logarithm: bool, least: float) -> Spec:
+    """The trees' shape as a wide grey line, with the formula's imitation drawn over it.
+
+    The scale reaches at least `least` each way, so that a slight effect looks slight.
+    """
     values = [
         {"at": at, "model": title, "effect": height}
         for model, title in MODELS.items()
         for at, height in zip(plot["at"], plot[model], strict=True)
     ]
     effect: Spec = {"field": "effect", "type": "quantitative", "title": None, "axis": {"tickCount": 4}}
+    effect["scale"] = {"domain": {"unionWith": [-least, least]}}
     tooltip: list[Spec] = [
         {"field": "model"},
         {"field": "at", "title": "value"},

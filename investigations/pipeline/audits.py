@@ -64,8 +64,9 @@ def audit_models(
 
 
 def _report(kind: str, name: str, result: Audit, sensitive: list[Report]) -> Report:
-    """The culprits are the marked names that carry a failed finding: leaving them out clears it."""
-    culprits = [part for finding in result.findings if finding.failed for part, _ in finding.leading]
+    """The culprits are what to leave out: each sensitive name that counts, and a failed kind's heaviest."""
+    failed = [finding for finding in result.findings if finding.failed]
+    culprits = [part for each in failed for part, _ in each.leading[: None if each.role == "sensitive" else 1]]
     return {"kind": kind, "name": name, **asdict(result), "culprits": sorted(set(culprits)), "sensitive": sensitive}
 
 

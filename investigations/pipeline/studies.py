@@ -15,6 +15,7 @@ from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import Rows, Scope, Tables, find_column
 from investigations.tables import Source
 from scoring.errors import ScoringError
+from scoring.formula.columns import in_years
 from scoring.measures.categories import Numbers, Positions
 from scoring.ranking import Ranking
 from scoring.ratio_study import TRIM, ratio_study
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from scoring.formula.study import Study
 
 REPORT = "study.json"
-DAYS_IN_A_YEAR = 365.25
 # Among amounts as large as this, a zero stands for "not sold" or "not known".
 MONEY = 1000
 # How far the mean must lie above the median, in standard deviations, for percentages to suit better than differences.
@@ -107,14 +107,14 @@ def _formula_report(study: "Study", table: pd.DataFrame, subject: str, notes: Se
 
 
 def formula_inputs(table: Source, names: Sequence[str], rows: Positions | None = None) -> pd.DataFrame:
-    """Columns as a formula takes them. A date is a year with a fraction, which a reader can work with."""
-    columns = {}
+    """Columns as a formula and the audit take them: numbers and text."""
+    columns: dict[str, Any] = {}
     for name in names:
         values = table.values(name) if rows is None else table.values(name).take(rows)
         if table.column(name).type == "text":
             columns[name] = pd.array(values, dtype="str")
         elif table.column(name).type == "date":
-            columns[name] = (1970 + values.cast("int32").cast("float64").to_numpy() / DAYS_IN_A_YEAR).round(2)
+            columns[name] = in_years(values.to_numpy())
         else:
             columns[name] = values.to_numpy()
     return pd.DataFrame(columns)

@@ -60,7 +60,8 @@ def audit(kinds: Sequence[Kind], explained: Mapping[Scope, Sequence[Explanation]
         if len(explanations):
             parts = _part_table(explanations)
             findings += [_finding(kind, scope, parts, len(explanations)) for kind in kinds]
-    reasons = tuple(_reason(finding) for finding in findings if finding.failed)
+    worst = {finding.kind: finding for finding in sorted(findings, key=lambda each: each.score) if finding.failed}
+    reasons = tuple(_reason(finding) for finding in reversed(worst.values()))
     return Audit(tuple(findings), bool(reasons), reasons)
 
 

@@ -12,6 +12,7 @@ from scoring.errors import ScoringError
 Floats = NDArray[np.float64]
 
 BLANK = "(blank)"
+DAYS_IN_A_YEAR = 365.25
 # The trees take no more than 255 categories, and rarer ones are too thin to group.
 MOST_CATEGORIES = 200
 FEWEST_IN_CATEGORY = 3
@@ -57,7 +58,7 @@ def describe_columns(table: pd.DataFrame) -> tuple[Column, ...]:
     """The columns that vary, numbers first."""
     numbers, categories = [], []
     for name, column in table.items():
-        if pd.api.types.is_numeric_dtype(column):
+        if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_dtype(column):
             values = _numbers(column)
             known = np.sort(values[np.isfinite(values)])
             if len(known) and (known[0] < known[-1] or len(known) < len(values)):
@@ -71,7 +72,15 @@ def describe_columns(table: pd.DataFrame) -> tuple[Column, ...]:
     return (*numbers, *categories)
 
 
+def in_years(dates: NDArray[np.datetime64]) -> Floats:
+    """Each date as a year with a fraction, such as 2024.5, which a reader can work with."""
+    days = (dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    return np.asarray(1970 + days / DAYS_IN_A_YEAR, dtype=np.float64).round(2)
+
+
 def _numbers(column: pd.Series) -> Floats:
+    if pd.api.types.is_datetime64_dtype(column):
+        return in_years(column.to_numpy())
     try:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:

@@ -124,7 +124,8 @@ class Among(_OnColumn):
         return np.array(by_code, dtype=np.float64)[inputs.codes[self.column]]
 
     def words(self) -> str:
-        levels = " or ".join(f"“{level}”" for level in self.levels)
+        quoted = [f"“{level}”" for level in self.levels]
+        levels = " or ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
         return f"1 if {self.column} is {'' if self.inside else 'not '}{levels}"
 
 

@@ -13,6 +13,7 @@ from scoring.formula.factors import Among, Blank, Exponential, Factor, Hinge, Lo
 from scoring.formula.shapes import Dependence
 
 KNOTS = 400
+TRUSTED_DIGITS = 11  # values that differ only in later ones differ by rounding errors
 BENDS_PER_SHAPE = 3
 CLIMBS, BLENDS = 120, 8
 # From a whole region down to a few blocks: the number of map cells along the longer side.
@@ -216,7 +217,8 @@ class Proposer:
 
 def _knots(values: Floats) -> list[float]:
     """Round numbers spread evenly over the rows, where a term may bend, step or stop."""
-    marks = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS + 1), method="nearest")).tolist()
+    quantiles = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS + 1), method="nearest"))
+    marks = sorted({rounded(value, TRUSTED_DIGITS) for value in quantiles})
     if len(marks) == 1:
         return [marks[0]]
     last = 0.0 - roundest(-marks[-1], -marks[-2])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.formula.columns import Floats, Inputs
-from scoring.formula.factors import Among, Blank, Factor, Hinge, Near, Step, Term
+from scoring.formula.factors import Among, Blank, Exponential, Factor, Hinge, Logarithm, Near, Step, Term
 from scoring.formula.proposals import Proposer
 from scoring.formula.selection import select
 
@@ -28,6 +28,8 @@ PAIRS_PER_FACTOR = 4
 # What a term must take off the squared error, in units of the noise. The more ways there are to choose a kind of term,
 # the more the best of them gains by chance, so a small table gets fewer pairs, places and large groups.
 FACTOR_PRICE, PLACE_PRICE, PAIR_PRICE, GROUPING_PRICE = 6.0, 8.0, 12.0, 0.6
+SHAPE_PRICES: dict[type, float] = {Hinge: 0.5, Logarithm: 1, Exponential: 1}  # on top: the easier to read wins a tie
+DOUBLE_PRICE_ROWS = 50  # the noise of so few rows is itself uncertain, and chance gains are larger
 # Weights shrink as if this many rows (or this share of a small table) said that they are zero.
 RIDGE_ROWS, RIDGE_SHARE = 200, 0.1
 # A term that follows the target this well alone is spared, or it would be split in two to escape the shrinking.
@@ -185,6 +187,7 @@ def _price(term: Term, inputs: Inputs) -> float:
     price = PAIR_PRICE * (len(term) - 1)
     for factor in term:
         price += PLACE_PRICE if isinstance(factor, Near) else FACTOR_PRICE
+        price += SHAPE_PRICES.get(type(factor), 0)
         if isinstance(factor, Among):
             price += GROUPING_PRICE * math.log(math.comb(len(inputs.levels[factor.column]), len(factor.levels)))
-    return price
+    return price * (1 + DOUBLE_PRICE_ROWS / inputs.rows)

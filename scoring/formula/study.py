@@ -88,7 +88,7 @@ def study_formula(
             model = fit(fold + 1, taught)
             seen, unseen = (Inputs(table.iloc[rows], model.formula_.columns) for rows in (taught, held))
             line = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-1, 4, 6))).fit(_flat(seen), target[taught])
-            linear[held] = line.predict(_flat(unseen))
+            linear[held] = line.predict(_flat(unseen)).clip(target[taught].min(), target[taught].max())
             expected[held] = model.predict(table.iloc[held])
             trees[held] = model.trees_.predict(unseen.matrix())
     scored = sample if judged is None else sample[judged[sample]]

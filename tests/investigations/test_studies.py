@@ -145,6 +145,7 @@ def test_a_failed_ranking_takes_over_only_when_an_editor_accepts_it(roll, work):
     assert roll.editor.api("POST", accept, {"reason": "Slow filings are the story"}).status_code == 200
     assert roll.editor.member.investigation.ranking_id == held["ranking"]
     done(roll.reporter.api("POST", "audits/"), work)
+    assert "Failed its audit, accepted" in roll.viewer.get("model/history/").text
     assert "Slow filings are the story" in roll.viewer.get("model/audit/").text
 
     assert "held_by_audit" in done(roll.reporter.api("POST", "rankings/"), work)
@@ -183,7 +184,7 @@ def test_the_labels_formula_is_offered_only_after_it_beats_the_lasso(roll, work)
     ("changes", "message"),
     [
         ({"explain": "ward", "using": ["area"]}, "needs numbers in “ward”"),
-        ({"using": ["aera"]}, "Did you mean “area”"),
+        ({"using": ["aera"]}, "no column “aera”"),
         ({"using": ["price"]}, "cannot explain itself"),
         ({"dataset": "other"}, "needs other"),
         ({"name": "a/b"}, "In name"),

@@ -164,10 +164,18 @@ def test_a_large_table_is_sampled_and_the_limit_on_terms_holds():
 def test_odd_columns_and_a_wild_value_do_no_harm():
     table, price = flats(400)
     odd = {"constant": 1, "empty": np.nan, "serial": table.index.astype(str), "huge": table.area * 1e30}
+    odd["rounding"] = 0.1 * (table.index % 4) + 0.2 + 1e-16 * (table.index % 3)
     table = table.assign(**odd, flag=table.floor > 12, rooms=table.rooms.astype("Int64").mask(table.index < 9))
     table.loc[3, "idle"] = np.inf
     price = np.where(table.index == 0, 2000, price)
     assert FormulaRegressor().fit(table.drop(columns="area"), price).score(table[1:], price[1:]) > 0.9
+
+
+def test_a_date_counts_in_years():
+    table = pd.DataFrame({"sold": pd.date_range("2020-01-01", periods=100, freq="10D")})
+    model = FormulaRegressor(max_terms=1).fit(table, 5.0 * (table["sold"] > "2021-07-01"))
+    ((step,),) = model.formula_.terms
+    assert step.at == pytest.approx(2021.5, abs=0.03)
 
 
 @pytest.mark.parametrize(
