@@ -45,6 +45,8 @@ def serve(host: str, port: int, *, with_workers: bool) -> None:
         get_resolver().check()  # Imports every view now, and not in somebody's first request.
         address = settings.SITE_URL or f"http://127.0.0.1:{port}"
         click.echo(f"Leadline is running at {address}/ with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
+        if host not in ("127.0.0.1", "localhost", "::1") and not settings.SITE_URL:
+            click.echo("To reach it by any other name or address, set LEADLINE_URL to that.")
         if path := first_account_path():
             click.echo(f"Make the first account here: {address}{path}")
         server.run()
@@ -71,11 +73,10 @@ def _listen(host: str, port: int) -> Any:
 
 def _empty_embedded_broker() -> None:
     """It never drops a delivered message. The queues are made here because two workers would race to make them."""
-    for path in settings.BROKER_FILE.parent.glob(f"{settings.BROKER_FILE.name}*"):
-        path.unlink()
     with broker.celery_app().connection_for_write() as connection:
         for queue in broker.QUEUES:
             connection.default_channel.queue_declare(queue)
+            connection.default_channel.queue_purge(queue)
 
 
 @contextmanager

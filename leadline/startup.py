@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import click
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, close_old_connections, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -29,6 +30,8 @@ def load_django() -> None:
         django.setup()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}. Check LEADLINE_DATA.") from error
+    except (ImproperlyConfigured, ValueError) as error:
+        raise click.ClickException(f"A setting cannot be used: {error}.") from error
     # Libraries spill records into temporary files, and the data folder is the place that was chosen for those.
     tempfile.tempdir = str(settings.SCRATCH_FOLDER)
 

@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from investigations import access, files
 from investigations.errors import Invalid, NotFound
@@ -67,6 +69,14 @@ class Attempt:
             self.progress(*self.report)
             self.folders.append(name)
             files.store(path, name)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction for rows that go in ahead of publishing, which a deletion cannot overtake."""
+        with transaction.atomic():
+            if not self.row.update(seen_at=timezone.now()):  # Locks the job's row, which a deletion takes first.
+                raise Superseded
+            yield
 
     def once(self, step: str, compute: Callable[[], Any]) -> Any:
         """A step's JSON result, kept with its folders for later attempts. The name must change with its inputs."""

@@ -66,7 +66,8 @@ def work(attempt: Attempt) -> Publish:
     )
     groups = (LinkGroup(run=run, lead_id=lead_id, rows=rows) for lead_id, rows in stored.link_groups())
     while batch := list(islice(groups, BATCH)):
-        LinkGroup.objects.bulk_create(batch)
+        with attempt.writing():
+            LinkGroup.objects.bulk_create(batch)
         attempt.progress(MEASURED, "Saving the link groups")
         time.sleep(PAUSE)
     publish_ranking = rank(attempt, run, stored, start=MEASURED)

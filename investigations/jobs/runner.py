@@ -3,7 +3,6 @@
 import importlib
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from statistics import fmean
@@ -16,7 +15,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from investigations import files
-from investigations.jobs import failures, sweeper
+from investigations.jobs import clearing, failures, sweeper
 from investigations.jobs.attempt import Attempt, Split, Superseded
 from investigations.models import Job
 from investigations.services import broker, jobs
@@ -28,12 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 def definition(kind: str) -> ModuleType:
-    """A kind of job is a module here with TITLE, `work` and perhaps EXCLUSIVE."""
+    """A kind of job is a module here with `work`, a TITLE to show until that reports, and perhaps EXCLUSIVE."""
     return importlib.import_module(f"investigations.jobs.{kind}")
-
-
-def title(job: Job) -> str:
-    return str(definition(job.kind).TITLE)
 
 
 def execute(job_id: UUID | str, worker: str = "") -> bool:
@@ -44,7 +39,9 @@ def execute(job_id: UUID | str, worker: str = "") -> bool:
     attempt = Attempt(job)
     try:
         with _heartbeat(attempt):
-            _publish(attempt, definition(job.kind).work(attempt))
+            kind = definition(job.kind)
+            attempt.progress(0, kind.TITLE)
+            _publish(attempt, kind.work(attempt))
         return True
     except Split as split:
         _share_out(attempt, split)
@@ -58,23 +55,11 @@ def execute(job_id: UUID | str, worker: str = "") -> bool:
         with _holding(attempt) as current:
             if current:
                 jobs.end(job, Job.State.FAILED, failures.reason(job, error))
-    if not Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.DONE).exists():
-        for folder in attempt.folders:
+    if attempt.folders and not Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.DONE).exists():
+        # A row that was saved ahead of publishing keeps its folder until the two are cleared away together.
+        for folder in set(attempt.folders) - clearing.folders_in_use():
             files.delete(folder)
     return True
-
-
-def run_now(job: Job) -> Job:
-    """Run a job and its slices in this process, and return it as it ended. If a worker took it first, wait."""
-    while True:
-        ready = sweeper.ready_jobs().filter(jobs.family(job)).values_list("pk", flat=True)
-        worked = [execute(job_id) for job_id in ready]
-        job.refresh_from_db()
-        if job.state != Job.State.RUNNING:
-            return job
-        if not any(worked):
-            time.sleep(HEARTBEAT_SECONDS)
-            sweeper.sweep()
 
 
 @transaction.atomic

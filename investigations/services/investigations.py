@@ -6,7 +6,7 @@ from django.db import transaction
 
 from investigations import access, files
 from investigations.errors import Invalid
-from investigations.models import Investigation, Membership, Role, User
+from investigations.models import Investigation, Job, Membership, Role, User
 from investigations.services import activity, jobs
 
 LONGEST_NAME, LONGEST_GUIDE = 200, 5000
@@ -60,6 +60,8 @@ def delete(member: Membership, name: str) -> None:
     investigation = activity.lock(member)
     if name.strip() != investigation.name:
         raise Invalid("Nothing was deleted: type the investigation's name exactly.")
+    # First, so that no worker adds a row between the deletion of one table's rows and the next's.
+    access.owned(member, Job).update(state=Job.State.CANCELLED)
     transaction.on_commit(partial(files.delete_investigation, investigation.id))
     investigation.delete()
 

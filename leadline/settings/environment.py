@@ -1,6 +1,7 @@
 """What every group of settings starts from: the environment, the data folder and the site's address."""
 
 import os
+import re
 from pathlib import Path
 
 import environ
@@ -18,3 +19,5 @@ SCRATCH_FOLDER.mkdir(parents=True, exist_ok=True)
 
 # The address that people type, for links in mail and in the terminal. Empty when the site is only on this machine.
 SITE_URL: str = env.str("LEADLINE_URL", "").rstrip("/")
+if SITE_URL and not re.fullmatch(r"https?://[^/\s?#]+", SITE_URL):
+    raise ValueError(f"LEADLINE_URL must look like https://leads.example.org, with no path, and not {SITE_URL}")

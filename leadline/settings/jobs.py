@@ -5,7 +5,6 @@ from typing import Any
 from leadline.settings.environment import DATA_FOLDER, env
 
 REDIS_URL: str = env.str("REDIS_URL", "")
-BROKER_FILE = DATA_FOLDER / "broker.sqlite3"
 
 # A job that shows no sign of life for this long has lost its worker or its message, and is sent again.
 JOB_TIMEOUT_SECONDS: float = env.float("LEADLINE_JOB_TIMEOUT", 60)
@@ -14,9 +13,12 @@ SLICE_ROWS: int = env.int("LEADLINE_SLICE_ROWS", 2_000_000)
 WARM_UP: bool = env.bool("LEADLINE_WARM_UP", True)
 
 CELERY: dict[str, Any] = {
-    "broker_url": REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}",
+    "broker_url": REDIS_URL or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}",
     # A request must not hang on a broker that is down; workers keep trying for ever.
-    "broker_transport_options": {"max_retries": 0, **({"socket_connect_timeout": 2} if REDIS_URL else {})},
+    "broker_transport_options": {
+        "max_retries": 0,
+        **({"socket_connect_timeout": 2, "socket_timeout": 5} if REDIS_URL else {}),
+    },
     "broker_connection_max_retries": None,
     "broker_connection_retry_on_startup": True,
     "accept_content": ["json"],

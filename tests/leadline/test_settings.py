@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from tests.harness.processes import free_port
 from tests.harness.site import Site
 
 ROOT = Path(__file__).parents[2]
@@ -37,3 +40,18 @@ def test_help_starts_no_framework_and_touches_no_data(tmp_path):
     assert "serve" in printed.split()
     assert not {"django", "celery", "numpy", "pyarrow", "pydantic"} & set(printed.split())
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"LEADLINE_URL": "leads.example.org"}, "LEADLINE_URL must look like"),
+        ({"LEADLINE_TIME_ZONE": "Mars/Olympus"}, "Mars/Olympus"),
+        ({"LEADLINE_DATA": __file__}, "The data folder cannot be used"),
+        ({"DATABASE_URL": f"postgres://leadline@127.0.0.1:{free_port()}/leadline"}, "The database cannot be used"),
+    ],
+)
+def test_a_bad_setting_is_named_without_a_traceback(tmp_path, variables, cause):
+    refusal = Site(tmp_path, **variables).call("serve").stderr
+    assert cause in refusal
+    assert "Traceback" not in refusal

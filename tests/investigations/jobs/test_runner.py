@@ -12,7 +12,7 @@ from django.utils import timezone
 from investigations import files
 from investigations.errors import Forbidden, Invalid, NotFound
 from investigations.jobs import runner, sweeper
-from investigations.models import Investigation, Job, Membership, Role, User
+from investigations.models import Investigation, Job, Membership, Role, Run, User
 from investigations.services import jobs
 
 
@@ -51,6 +51,13 @@ def folders_of(member):
     return [folder for folder in files.stored_folders() if folder.startswith(str(member.investigation_id))]
 
 
+def run_now(job):
+    while any(runner.execute(ready.pk) for ready in sweeper.ready_jobs().order_by("created_at")):
+        pass
+    job.refresh_from_db()
+    return job
+
+
 def fall_silent():
     Job.objects.update(seen_at=timezone.now() - timedelta(days=1))
 
@@ -86,7 +93,7 @@ def test_a_job_cancelled_at_the_last_moment_publishes_nothing(member, kind):
         jobs.cancel(member, attempt.job.pk)
         return lambda: pytest.fail("Published.")
 
-    assert runner.run_now(jobs.start(member, kind(work))).state == "cancelled"
+    assert run_now(jobs.start(member, kind(work))).state == "cancelled"
     assert folders_of(member) == []
 
 
@@ -99,7 +106,7 @@ def test_a_worker_taken_for_lost_cannot_publish_over_its_successor(member, kind)
             runner.execute(attempt.job.pk)
         return publish
 
-    job = runner.run_now(jobs.start(member, kind(work)))
+    job = run_now(jobs.start(member, kind(work)))
     assert folders_of(member) == [job.result["folder"]]
     assert (files.local(job.result["folder"]) / "answer.txt").read_text() == "attempt 2"
 
@@ -122,7 +129,7 @@ def test_waiting_in_the_queue_is_no_loss(member, kind):
     for _ in range(sweeper.MOST_LOSSES + 1):
         fall_silent()
         sweeper.sweep()
-    assert runner.run_now(job).state == "done"
+    assert run_now(job).state == "done"
 
 
 @pytest.mark.parametrize(
@@ -145,7 +152,7 @@ def test_a_failure_while_publishing_undoes_all_and_says_why(member, kind, error,
 
         return publish
 
-    job = runner.run_now(jobs.start(member, kind(work)))
+    job = run_now(jobs.start(member, kind(work)))
     assert job.state == "failed"
     assert reason in job.message
     assert "Marisol" not in job.message
@@ -153,10 +160,23 @@ def test_a_failure_while_publishing_undoes_all_and_says_why(member, kind, error,
     assert folders_of(member) == []
 
 
+def test_a_failed_job_leaves_no_row_without_its_folder(member, kind):
+    def work(attempt):
+        row = {"investigation": member.investigation, "author": member.user, "recipe": {}, "lead_count": 0}
+        with attempt.writing():
+            Run.objects.create(folder=write_folder(attempt), **row)
+        jobs.cancel(member, attempt.job.pk)
+        with attempt.writing():
+            pytest.fail("Wrote after it was cancelled.")
+
+    run_now(jobs.start(member, kind(work)))
+    assert folders_of(member) == [Run.objects.get().folder]
+
+
 def test_a_removed_member_s_job_does_not_run(member, kind):
     job = jobs.start(member, kind(lambda attempt: attempt.member))
     member.delete()
-    assert "no longer a member" in runner.run_now(job).message
+    assert "no longer a member" in run_now(job).message
 
 
 def test_exclusive_jobs_take_turns_within_an_investigation(member, kind, work):
@@ -183,7 +203,7 @@ def test_a_split_job_gathers_its_slices_and_repeats_no_step(member, kind):
         return lambda: {"prepared": prepared, "squares": [result["square"] for result in squares]}
 
     kind(lambda attempt: lambda: {"square": attempt.arguments["number"] ** 2}, "square")
-    job = runner.run_now(jobs.start(member, kind(whole)))
+    job = run_now(jobs.start(member, kind(whole)))
     assert job.result["squares"] == [0, 1, 4]
     assert folders_of(member) == [job.result["prepared"]]
 
@@ -193,7 +213,7 @@ def test_a_failed_slice_fails_the_whole_with_its_reason(member, kind):
         raise Invalid("This slice cannot be done.")
 
     kind(failing, "failing")
-    job = runner.run_now(jobs.start(member, kind(lambda attempt: attempt.share_out("failing", [{"a": 1}, {"a": 2}]))))
+    job = run_now(jobs.start(member, kind(lambda attempt: attempt.share_out("failing", [{"a": 1}, {"a": 2}]))))
     assert (job.state, job.message) == ("failed", "This slice cannot be done.")
     assert not Job.objects.filter(state__in=Job.UNFINISHED).exists()
 
@@ -209,4 +229,4 @@ def test_the_heartbeat_shows_progress_and_passes_a_cancel_on(transactional_db, m
             time.sleep(0.01)
         pytest.fail("The work went on.")
 
-    assert runner.run_now(jobs.start(member, kind(work))).state == "cancelled"
+    assert run_now(jobs.start(member, kind(work))).state == "cancelled"
