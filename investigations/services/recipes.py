@@ -7,7 +7,7 @@ from django.db import transaction
 from investigations import access
 from investigations.errors import Forbidden
 from investigations.models import Job, Membership, Role
-from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts
+from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts, respelled
 from investigations.selectors import recipes
 from investigations.selectors.verdicts import verdicts
 from investigations.services import activity, jobs
@@ -20,7 +20,7 @@ def change(member: Membership, edit: Callable[[Recipe | None], Recipe], text: st
     member.investigation = activity.lock(member)
     before = recipes.current(member)
     recipe = edit(before)
-    _keep_marks(member, recipe)
+    _keep_marks(member, before, recipe)
     readings = recipes.readings(member, recipe)
     check_recipe(recipe, recipes.tables(readings), before=before)
     recipe = recipes.completed(recipe, readings)
@@ -39,17 +39,18 @@ def retrain(member: Membership, link_again: bool = False) -> Job:
     member.investigation = activity.lock(member)
     recipe = recipes.required(member)
     if link_again or recipes.files_changed(member):
-        informed = learn_from_verdicts(recipe, verdicts(member, recipe.primary).keyed)
-        _save(member, recipes.completed(informed, recipes.readings(member, recipe)))
+        readings = recipes.readings(member, recipe)
+        recipe = respelled(recipe, recipes.tables(readings))
+        recipe = learn_from_verdicts(recipe, verdicts(member, recipe.primary).keyed)
+        _save(member, recipes.completed(recipe, readings))
     activity.record(member, "ranking", "asked to find matches" if link_again else "pressed Retrain")
     if recipes.changes_since_run(member):
         return jobs.start(member, "run", queue="heavy")
     return jobs.start(member, "rank", queue="fast")
 
 
-def _keep_marks(member: Membership, recipe: Recipe) -> None:
+def _keep_marks(member: Membership, before: Recipe | None, recipe: Recipe) -> None:
     """Taking a mark away would let a failed model through, and that is for an editor to decide."""
-    before = recipes.current(member)
     for name, mark in before.audit.marks.items() if before and not member.is_editor else ():
         if mark != "relevant" and recipe.audit.marks.get(name) not in (mark, "sensitive"):
             raise Forbidden(f"“{name}” is marked {mark} for the audit, and only an editor may change that.")

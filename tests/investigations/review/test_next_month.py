@@ -13,7 +13,7 @@ def test_leads_keep_their_ids_and_work_when_rows_move_and_a_column_is_added(stor
     header, *rows = story.permits.splitlines()
     story.replace(
         "permits",
-        "\n".join([f"{header},ward", *(f"{row},N" for row in reversed(rows)), "P8,Ada Thorne,6 Elder Row,1,S"]),
+        "\n".join([f"{header.upper()},WARD", *(f"{row},N" for row in reversed(rows)), "P8,Ada Thorne,6 Elder Row,1,S"]),
     )
     after = story.holding("P4")
     assert (after["id"], after["my_label"], after["status"]) == (before["id"], 8, "checking")
