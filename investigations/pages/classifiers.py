@@ -87,6 +87,8 @@ def report_context(taught: Taught) -> dict[str, Any]:
     report = taught.training.report
     order = [finding["kind"] for finding in report["audit"]["findings"]]
     findings = sorted(report["audit"]["findings"], key=lambda finding: order.index(finding["kind"]))
+    if all(finding["scope"] != "wrong" for finding in findings):
+        findings = [finding for finding in findings if finding["scope"] != "right"]
     return {
         "taught": taught,
         "report": report,
@@ -97,6 +99,11 @@ def report_context(taught: Taught) -> dict[str, Any]:
         "kinds": [
             (f"{kind} ({role})", [finding | {"where": SCOPES[finding["scope"]]} for finding in rows])
             for (kind, role), rows in groupby(findings, lambda finding: (finding["kind"], finding["role"]))
+        ],
+        "undecided": [
+            finding["kind"]
+            for finding in findings
+            if (finding["role"], finding["scope"]) == ("irrelevant", "all") and (finding["ratio"] or 0) > 1
         ],
         "failed_kinds": list(dict.fromkeys(finding["kind"] for finding in findings if finding["failed"])),
     }

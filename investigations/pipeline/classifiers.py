@@ -12,7 +12,7 @@ from pydantic import Field, StringConstraints, TypeAdapter, ValidationError, mod
 
 from investigations.pipeline.model_recipes import Mark
 from investigations.pipeline.progress import Progress
-from investigations.pipeline.schema import Part, RecipeError
+from investigations.pipeline.schema import Name, Part, RecipeError
 from investigations.pipeline.scope import Rows
 from investigations.pipeline.text import cells
 from investigations.tables import Source
@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from scoring.text.model import TextModel
 
 Medium = Literal["text", "photo"]
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00]*$")]
-ColumnName = Annotated[str, StringConstraints(min_length=1, max_length=500, pattern=r"^[^\x00]*$")]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Words = Annotated[tuple[Phrase, ...], Field(max_length=500)]
 
 # The classes of a model that learns from the team's labels, and the mean label from which a lead is in the first.
@@ -41,7 +40,8 @@ STREET: dict[str, Mark] = {
     "car": "irrelevant",
 }
 MOST_KINDS = 12
-FEWEST_AUDITED, AUDITED = 5, 24
+# With fewer photos, the interval is too wide to fail even a model that looks at nothing but cars.
+FEWEST_AUDITED, AUDITED = 10, 24
 LONGEST_CLASS = 100
 # Scores are rounded, so that another machine's last digits cannot change a ranking.
 DECIMALS = 4
@@ -57,10 +57,10 @@ class WordKind(Part):
 class TextSettings(Part):
     medium: Literal["text"]
     name: Phrase
-    dataset: ColumnName
-    headline: ColumnName | None = None
-    body: ColumnName
-    label: ColumnName | None = Field(None, description="The column of classes. Without one, the team's labels teach.")
+    dataset: Name
+    headline: Name | None = None
+    body: Name
+    label: Name | None = Field(None, description="The column of classes. Without one, the team's labels teach.")
     target: Phrase | None = Field(None, description="The class whose chance is the score. By default the rarest.")
     language: Phrase = "en"
     ignore: Words = Field((), description="Words that the model may not read, in any of their forms.")
@@ -82,8 +82,8 @@ class TextSettings(Part):
 class PhotoSettings(Part):
     medium: Literal["photo"]
     name: Phrase
-    dataset: ColumnName = Field(description="A dataset that has an album.")
-    label: ColumnName | None = Field(None, description="The column of classes. Corrections outrank it.")
+    dataset: Name = Field(description="A dataset that has an album.")
+    label: Name | None = Field(None, description="The column of classes. Corrections outrank it.")
     classes: tuple[Phrase, ...] = Field((), max_length=MOST_KINDS, description="Classes to give photos by hand.")
     target: Phrase | None = Field(None, description="The class whose chance is the score. By default the rarest.")
     kinds: dict[Phrase, Mark] = Field(STREET, max_length=MOST_KINDS, description="Things to find, for the audit.")
