@@ -1,6 +1,7 @@
 """Ranked leads as tables: one row a lead, or one row a record."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,10 @@ def lead_table(
     """One row a lead. `extra` has a value for each position, and `verdicts` may be newer than the run."""
     run, positions = ranking.run, np.asarray(positions, dtype=np.int64)
     primary = run.recipe.primary
-    columns = _lead_columns(ranking, positions, extra or {})
-    reasons = run.ranker.top_reasons(ranking.model, positions)
+    with ThreadPoolExecutor(1) as pool:  # Fetching the cells takes as long as wording the reasons.
+        fetching = pool.submit(tables[primary].take, run.first_rows(positions))
+        columns = _lead_columns(ranking, positions, extra or {})
+        reasons = run.ranker.top_reasons(ranking.model, positions)
     columns += zip(reasons.column_names, reasons.columns, strict=True)
     for dataset in run.recipe.used_datasets if run.recipe.links else ():
         columns.append((f"how {dataset} matched", _match_summaries(run, dataset, positions, verdicts)))
@@ -40,7 +43,7 @@ def lead_table(
     if run.filled_inputs.null_count < len(run):
         columns.append(("filled from peers", run.filled_inputs.take(positions)))
     columns += [(str(name), scores.to_numpy()[positions]) for name, scores in run.ranker.detectors.items()]
-    cells = tables[primary].take(run.first_rows(positions))
+    cells = fetching.result()
     return _table(columns + [(f"{primary}: {name}", cells[name]) for name in cells.column_names])
 
 

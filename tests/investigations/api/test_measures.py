@@ -21,7 +21,9 @@ def test_renaming_a_measure_follows_through_and_one_in_use_cannot_be_removed(cal
     assert call("POST", "measures/", ELECTRICITY).status_code == 201
     call("POST", "measures/", PER_HOME)
     before = by_name(call("POST", "filters/", {"of": "Electricity", "test": "is", "value": 0}))
-    call("PUT", "recipe/", call("GET", "recipe/").json() | {"audit": {"marks": {"Electricity": "sensitive"}}})
+    recipe = call("GET", "recipe/").json()
+    recipe["audit"]["marks"]["Electricity"] = "sensitive"
+    assert call("PUT", "recipe/", recipe).status_code == 200
     reply = call("PUT", f"measures/{before['Electricity']['id']}/", ELECTRICITY | {"name": "Power"})
     assert by_name(reply)["Per home"]["settings"]["of"] == ["Power", "Properties owned"]
     assert reply.json()["filters"][0]["description"] == "Power is 0"
