@@ -21,7 +21,7 @@ SPELLED_OUT = {"Ø": "O", "Ł": "L", "Đ": "D", "Æ": "AE", "Œ": "OE", "ẞ": "
 def cells(table: Source, column: str, rows: Positions | None = None) -> pa.Array:
     """One column's text, in some rows or all, without the padding around it."""
     chosen = table.select([column]) if rows is None else table.take(rows, [column])
-    return whole(plain_text(chosen.column(0)))
+    return whole(plain_text(chosen.column(0), table.column(column).reading))
 
 
 def words(texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:

@@ -168,3 +168,8 @@ def test_verdicts_merge_and_split_leads_and_carried_ids_do_not_change_the_rankin
     assert not fresh.ids.equals(carried.ids)
     assert fresh.keys.equals(carried.keys)
     assert make.rank(fresh, {3: 9}).scores.tolist() == make.rank(carried, {3: 9}).scores.tolist()
+
+
+def test_an_id_that_a_spreadsheet_wrote_as_a_decimal_keeps_its_key(make):
+    table = make.table(PAYMENTS.assign(payment_id=[28577.0, 31002.0, 40118.0, 52960.0]))
+    assert row_keys(table, ["payment_id"]).to_pylist() == ["28577", "31002", "40118", "52960"]
