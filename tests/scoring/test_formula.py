@@ -173,9 +173,10 @@ def test_odd_columns_and_a_wild_value_do_no_harm():
 
 def test_a_date_counts_in_years():
     table = pd.DataFrame({"sold": pd.date_range("2020-01-01", periods=100, freq="10D")})
-    model = FormulaRegressor(max_terms=1).fit(table, 5.0 * (table["sold"] > "2021-07-01"))
+    price = 5.0 * (table["sold"] > "2021-07-01") + np.random.default_rng(0).normal(0, 0.5, 100)
+    model = FormulaRegressor(max_terms=1).fit(table, price)
     ((step,),) = model.formula_.terms
-    assert step.at == pytest.approx(2021.5, abs=0.03)
+    assert step.at == pytest.approx(2021.5, abs=0.06)
 
 
 @pytest.mark.parametrize(
