@@ -122,7 +122,7 @@ def delete(folder: str) -> None:
     if not folder:  # A row whose folder was never set must not name the whole store.
         return
     if not _is_on_disk():
-        cast(Any, default_storage).bucket.objects.filter(Prefix=f"{folder}/").delete()
+        _bucket().objects.filter(Prefix=f"{folder}/").delete()
     forget(folder)
 
 
@@ -139,9 +139,9 @@ def stored_folders() -> list[str]:
     """Only those that we named: whatever else somebody keeps in the store is none of our business."""
     if _is_on_disk():
         return _folders_on_disk()
-    owners = default_storage.listdir("")[0]
-    names = (f"{owner}/{name}" for owner in owners for name in default_storage.listdir(owner)[0])
-    return list(filter(FOLDER_NAME.fullmatch, names))
+    # By object, since some servers go on listing a prefix after its last object is gone.
+    names = {"/".join(each.key.split("/")[:2]) for each in _bucket().objects.all()}
+    return sorted(filter(FOLDER_NAME.fullmatch, names))
 
 
 def cached_folders() -> list[str]:
@@ -155,6 +155,10 @@ def _folders_on_disk() -> list[str]:
 
 def _is_on_disk() -> bool:
     return isinstance(default_storage, FileSystemStorage)
+
+
+def _bucket() -> Any:
+    return cast(Any, default_storage).bucket
 
 
 def _on_disk(folder: str) -> Path:
