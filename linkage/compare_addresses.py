@@ -40,7 +40,7 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
             theirs.starts[right],
             theirs.starts[right + 1],
         )
-        # A bit for each role: that we have it, that they do, that some word of it agrees, and that one of ours does not.
+        # A bit for each role: we have it, they have it, some word of it agrees, one of ours does not.
         mine = yours = agree = astray = their_street = found_street = 0
         street = area = 1.0
         for other in range(begin, end):
@@ -73,7 +73,7 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
                 astray |= 1 << kind
             elif kind == STREET and share(shares, tag) < street:
                 street = share(shares, tag)
-            elif (kind == POSTCODE or kind == PLACE) and share(shares, tag) < area:
+            elif (kind in (POSTCODE, PLACE)) and share(shares, tag) < area:
                 area = share(shares, tag)
         differ = mine & yours & ~agree
         same_street = agree >> STREET & 1 and (not astray >> STREET & 1 or found_street >= their_street)
@@ -89,7 +89,7 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
                 level = Level.ADDRESS_BUILDING if (mine | yours) >> UNIT & 1 else Level.ADDRESS_SAME
             chance *= SAME_HOUSE_NUMBER
         elif ours.keys[left, WHOLE] == theirs.keys[right, WHOLE] and not differ:
-            level = Level.ADDRESS_SAME if mine & (1 << HOUSE | 1 << STREET) else Level.ADDRESS_AREA
+            level = Level.ADDRESS_SAME if mine >> STREET & 1 else Level.ADDRESS_AREA
         elif agree >> HOUSE & 1 and agree & (1 << STREET | 1 << POSTCODE) and not differ & (1 << UNIT | 1 << POSTCODE):
             level, chance = Level.ADDRESS_NEARLY, chance * SAME_HOUSE_NUMBER
         elif same_street and not (differ >> POSTCODE & 1 and area == 1):

@@ -1,7 +1,9 @@
 """Compiles the linker's loops, and runs them on a pool of threads."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,10 +15,13 @@ Result = TypeVar("Result")
 MOST_THREADS = 8  # Beyond this the loops wait for memory, not for processors.
 # Callers hand every loop its output arrays, so none needs numba's reference counting, which would double its time.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls."""
+    # numba renews a cached kernel only when its own file changes, though it holds steps and constants from others.
+    function.__qualname__ += f"_{_SOURCES:x}"
     return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 

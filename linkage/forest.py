@@ -5,23 +5,25 @@ path that few of them reach, so a tower block or a common name splits by the nex
 How many rows reach a node is a sum over slices, which is why the pairs do not depend on the slicing.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
-from linkage.arrays import Array, run_starts
-from linkage.compiled import kernel
+from linkage.arrays import Array
+from linkage.compiled import kernel, step
 
 NO_HASH = 0xFFFFFFFF  # The hash of a blank, as in datasketch.
 ROOT = 0  # Also stands for "no node".
+BATCH = 1024
+MOST_NODE_PAIRS = 1_000_000
 LEFT_CROWD = 4  # A node may hold this many times more left rows than right ones: a landlord has many permits.
 
 
 @dataclass(frozen=True)
 class Tree:
-    """`left` and `right` say which hash values make the path; nodes begin `skip` values down.
+    """`left` and `right` say which hash values make the path; with a `skip` of 1 the first makes no node of its own.
 
     Where even the deepest node is crowded, all of it is taken up to `widest` right rows.
     """
@@ -34,9 +36,13 @@ class Tree:
 
 @dataclass(frozen=True)
 class Index:
-    """One tree's nodes. `table` finds a node by its key, and `paths[depth, row]` is a left row's node."""
+    """One tree's nodes. `table` finds a node by its key, and `paths[depth, row]` is a left row's node.
+
+    `sieve` has a bit for the key of each top node. It fits the processor's cache, and stops most right rows.
+    """
 
     table: Array
+    sieve: Array
     parents: Array
     paths: Array
 
@@ -45,64 +51,74 @@ class Index:
         depth, rows = len(tree.left) - tree.skip, hashes.shape[1]
         table = np.zeros(1 << (3 * depth * rows // 2 + 1).bit_length(), np.int64)
         parents, paths = np.zeros(depth * rows + 1, np.int32), np.zeros((depth, rows), np.int32)
-        nodes = _grow(hashes, np.array(tree.left), tree.skip, table, parents, paths)
-        return cls(table, parents[:nodes], paths)
+        sieve = np.zeros(1 << (2 * rows).bit_length(), np.uint8)
+        nodes = _grow(hashes, np.array(tree.left), tree.skip, table, sieve, parents, paths)
+        return cls(table, sieve, parents[:nodes], paths)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], tree: int) -> Self:
-        return cls(arrays[f"table_{tree}"], arrays[f"parents_{tree}"], arrays[f"paths_{tree}"])
+        return cls(*(arrays[f"{part.name}_{tree}"] for part in fields(cls)))
 
     def arrays(self, tree: int) -> dict[str, Array]:
         return {f"{name}_{tree}": values for name, values in vars(self).items()}
 
     def descend(self, tree: Tree, hashes: Array) -> tuple[Array, Array]:
-        """The deepest node that each right row reaches, and how many rows reach each node."""
-        rows = hashes.shape[1]
-        deepest, counts = np.zeros(rows, np.int32), np.zeros(len(self.parents), np.int32)
-        scratch = np.empty((2, _BATCH), np.int64)
-        _descend(hashes, np.array(tree.right), tree.skip, self.table, scratch, deepest, counts)
-        return deepest, counts
+        """The right rows that reach a node, each with the deepest; and how many rows reach each node."""
+        reached, counts = np.empty((hashes.shape[1] + 1, 2), np.int32), np.zeros(len(self.parents), np.int32)
+        batch = np.empty((BATCH, 4), np.int64)
+        size = _descend(hashes, np.array(tree.right), tree.skip, self.table, self.sieve, batch, reached, counts)
+        return reached[:size].copy(), counts
+
+    def crowd(self) -> Array:
+        """How many left rows reach each node."""
+        crowd = np.bincount(self.paths.ravel(), minlength=len(self.parents)).astype(np.int32)
+        crowd[ROOT] = 0
+        return crowd
 
     def choose(self, tree: Tree, counts: Array, neighbours: int) -> Array:
         """Each left row's node, given how many of all right rows reach each."""
-        crowd = np.bincount(self.paths.ravel(), minlength=len(counts))
+        crowd, last = self.crowd(), self.paths[-1]
         few = (counts <= neighbours) & (crowd <= LEFT_CROWD * neighbours)
-        last = self.paths[-1]
-        chosen = np.where((counts[last] <= tree.widest) & (crowd[last] <= LEFT_CROWD * tree.widest), last, ROOT)
+        theirs, ours = counts[last], crowd[last].astype(np.int64)
+        bearable = (theirs <= tree.widest) & (ours <= LEFT_CROWD * tree.widest) & (ours * theirs <= MOST_NODE_PAIRS)
+        chosen = np.where(bearable, last, ROOT)
         for nodes in self.paths[::-1]:
             chosen = np.where(few[nodes], nodes, chosen)
         return np.where(counts[chosen] > 0, chosen, ROOT).astype(np.int32)
 
-
-def candidates(trees: Sequence[tuple[Array, Array, Array, Array]]) -> tuple[Array, Array]:
-    """The distinct (left, right) pairs in order of right row, from each tree's parents, chosen nodes, deepest nodes
-    and this slice's counts."""
-    found = np.empty(sum(int(counts[chosen].sum()) for _, chosen, _, counts in trees), np.int64)
-    size = 0
-    for parents, chosen, deepest, _ in trees:
-        links = np.zeros((2, len(parents)), np.int32)
-        size += _pair(parents, chosen, deepest, links, np.empty(len(chosen), np.int32), found[size:])
-    found.sort()
-    found = found[run_starts(found)]
-    return found & 0xFFFFFFFF, found >> 32
+    def pairs(self, chosen: Array, reached: Array, counts: Array) -> Array:
+        """`right << 32 | left` for each right row that reaches a left row's chosen node."""
+        found = np.empty(counts[chosen].sum(), np.int64)
+        chains = np.zeros(len(self.parents), np.int32), np.empty(len(chosen), np.int32)
+        return found[: _pair(self.parents, chosen, counts, reached, *chains, found)]
 
 
-_BATCH = 2048
-_SCATTER = 0x2545F4914F6CDD1D
+@step
+def _extend(key: int, value: int) -> int:
+    return ((key ^ key >> 32) + value + 1) * 0x2545F4914F6CDD1D
+
+
+@step
+def _cell(table: Array, key: int) -> int:
+    """The cell that holds this key, or else the empty one where it would go. A cell is 32 bits of key and a node."""
+    cell = key >> 36 & len(table) - 1
+    while table[cell] and table[cell] >> 32 != key << 28 >> 32:
+        cell = cell + 1 & len(table) - 1
+    return cell
 
 
 @kernel
-def _grow(hashes: Array, path: Array, skip: int, table: Array, parents: Array, paths: Array) -> int:
-    nodes, mask = 1, len(table) - 1
+def _grow(hashes: Array, path: Array, skip: int, table: Array, sieve: Array, parents: Array, paths: Array) -> int:
+    nodes = 1
     for row in range(hashes.shape[1]):
         key = parent = 0
         for depth in range(len(path) if hashes[path[0], row] != NO_HASH else 0):
-            key = ((key ^ key >> 32) + np.int64(hashes[path[depth], row]) + 1) * _SCATTER
+            key = _extend(key, np.int64(hashes[path[depth], row]))
             if depth < skip:
                 continue
-            cell = key >> 36 & mask
-            while table[cell] and table[cell] >> 32 != key << 28 >> 32:
-                cell = cell + 1 & mask
+            if depth == skip:
+                sieve[key >> 35 & len(sieve) - 1] |= 1 << (key >> 32 & 7)
+            cell = _cell(table, key)
             if not table[cell]:
                 table[cell], parents[nodes] = key << 28 >> 32 << 32 | nodes, parent
                 nodes += 1
@@ -112,55 +128,55 @@ def _grow(hashes: Array, path: Array, skip: int, table: Array, parents: Array, p
 
 @kernel
 def _descend(
-    hashes: Array, path: Array, skip: int, table: Array, scratch: Array, deepest: Array, counts: Array
-) -> None:
+    hashes: Array, path: Array, skip: int, table: Array, sieve: Array, batch: Array, reached: Array, counts: Array
+) -> int:
     """A batch of rows goes down one level at a time, so that the processor can overlap their trips to memory."""
-    mask = len(table) - 1
-    for start in range(0, len(deepest), _BATCH):
+    size, first, second = 0, hashes[path[0]], hashes[path[skip]]
+    for start in range(0, len(first), len(batch)):
         alive = 0
-        for row in range(start, start + _BATCH if start + _BATCH < len(deepest) else len(deepest)):
-            scratch[0, alive], scratch[1, alive] = row, 0
-            alive += hashes[path[0], row] != NO_HASH
-        for depth in range(len(path)):
-            values, entering, alive = hashes[path[depth]], alive, 0
+        for row in range(start, start + len(batch) if start + len(batch) < len(first) else len(first)):
+            at = np.uint64(row)
+            key = _extend(_extend(0, np.int64(first[at])) if skip else 0, np.int64(second[at]))
+            batch[np.uint64(alive), 0], batch[np.uint64(alive), 1] = row, key
+            alive += sieve[np.uint64(key >> 35 & len(sieve) - 1)] >> (key >> 32 & 7) & 1
+        for depth in range(skip, len(path)):
+            entering, alive, values = alive, 0, hashes[path[depth]]
             for index in range(entering):
-                key = scratch[1, index]
-                scratch[1, index] = ((key ^ key >> 32) + np.int64(values[scratch[0, index]]) + 1) * _SCATTER
-            if depth < skip:
-                alive = entering
-                continue
-            occupied = 0
+                if depth > skip:
+                    batch[index, 1] = _extend(batch[index, 1], np.int64(values[batch[index, 0]]))
+                else:
+                    batch[index, 2] = ROOT
+                batch[index, 3] = table[batch[index, 1] >> 36 & len(table) - 1]
             for index in range(entering):
-                row, key = scratch[0, index], scratch[1, index]
-                scratch[0, occupied], scratch[1, occupied] = row, key
-                occupied += table[key >> 36 & mask] != 0
-            for index in range(occupied):
-                row, key = scratch[0, index], scratch[1, index]
-                cell = key >> 36 & mask
-                while table[cell] and table[cell] >> 32 != key << 28 >> 32:
-                    cell = cell + 1 & mask
-                node = table[cell] & 0xFFFFFFFF
-                if node:
-                    deepest[row] = node
-                    counts[node] += 1
-                    scratch[0, alive], scratch[1, alive] = row, key
-                    alive += 1
+                row, key, above, content = batch[index, 0], batch[index, 1], batch[index, 2], batch[index, 3]
+                if (content != 0) & (content >> 32 != key << 28 >> 32):
+                    content = table[_cell(table, key)]
+                node = content & 0xFFFFFFFF
+                counts[node] += 1
+                batch[alive, 0], batch[alive, 1], batch[alive, 2] = row, key, node
+                reached[size, 0], reached[size, 1] = row, above
+                alive, size = alive + (node != ROOT), size + ((node == ROOT) & (above != ROOT))
+        for index in range(alive):
+            reached[size, 0], reached[size, 1], size = batch[index, 0], batch[index, 2], size + 1
+    counts[ROOT] = 0
+    return size
 
 
 @kernel
-def _pair(parents: Array, chosen: Array, deepest: Array, links: Array, following: Array, found: Array) -> int:
-    """`links[0]` starts each node's chain of left rows, from 1; `links[1]` is the nearest node at or above with one."""
+def _pair(
+    parents: Array, chosen: Array, counts: Array, reached: Array, first: Array, following: Array, found: Array
+) -> int:
+    """The left rows that chose a node form a chain, numbered from 1: `first` starts it and `following` goes on."""
     for left in range(len(chosen)):
-        following[left], links[0, chosen[left]] = links[0, chosen[left]], left + 1
-    for node in range(1, len(parents)):
-        links[1, node] = node if links[0, node] else links[1, parents[node]]
+        if counts[chosen[left]]:
+            following[left], first[chosen[left]] = first[chosen[left]], left + 1
     size = 0
-    for right in range(len(deepest)):
-        node = links[1, deepest[right]]
+    for index in range(len(reached)):
+        node = reached[index, 1]
         while node:
-            entry = links[0, node]
+            entry = first[node]
             while entry:
-                found[size] = right << 32 | entry - 1
+                found[size] = np.int64(reached[index, 0]) << 32 | entry - 1
                 size, entry = size + 1, following[entry - 1]
-            node = links[1, parents[node]]
+            node = parents[node]
     return size

@@ -8,7 +8,7 @@ from linkage import parse_addresses as addresses
 from linkage import parse_names as names
 from linkage.arrays import Array
 from linkage.compiled import kernel
-from linkage.records import EXTRA, WHOLE, Records, Words
+from linkage.records import BASE, EXTRA, WHOLE, Records, Words
 from linkage.spec import LinkSpec
 from linkage.spelling import role
 
@@ -30,13 +30,19 @@ _COUNTED_ROLES = {
 def count_words(records: Records, spec: LinkSpec) -> dict[str, Array]:
     """For each field of words, how many rows hold each word and a bitmap of the distinct values that do.
 
-    For a name, also how many more people's names begin with a known first name than end with one.
+    For a name, also how many rows have each set of flags.
     """
     counts = {"rows": np.array([len(records)])}
     for index, (field, words) in enumerate(zip(spec.fields, records.fields, strict=True)):
         if field.kind in _COUNTED_ROLES:
             counts[f"words_{index}"] = np.zeros((CELLS, 2), np.uint32)
-            _count(words, _COUNTED_ROLES[field.kind], counts[f"words_{index}"])
+            values = words.keys[:, WHOLE].copy()
+            if field.kind == "name" and len(spec.fields) > 1:
+                # One name at many addresses may be many people, but is one company.
+                values += records.fields[int(index == 0)].keys[:, BASE] * (
+                    words.keys[:, EXTRA] & names.ORGANISATION == 0
+                )
+            _count(words, values, _COUNTED_ROLES[field.kind], counts[f"words_{index}"])
         if field.kind == "name":
             rows = np.bincount(words.keys[:, EXTRA] & ~names.LONG, minlength=names.LONG)
             counts[f"styles_{index}"] = rows
@@ -58,7 +64,8 @@ def add_counts(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
 
 
 def word_shares(left: Mapping[str, Array], right: Mapping[str, Array], household: bool) -> dict[str, Array]:
-    """Each word's share of the rows of both tables, and whether each table puts surnames first.
+    """Each word's share of the rows of both tables, then the share of one row. For a name, also whether each table
+    puts surnames first, and whether the names are organisations' unless they look like people's.
 
     A value that is repeated many times counts once, as far as the bitmap can tell: one company's thousand
     contracts do not make its name a common word.
@@ -86,12 +93,16 @@ def word_shares(left: Mapping[str, Array], right: Mapping[str, Array], household
     return shares
 
 
+def one_table(shares: Mapping[str, Array], side: int) -> dict[str, Array]:
+    """The shares for comparing the left (0) or right (1) table's rows with each other."""
+    return {name: values[[side, side, 2]] if name.startswith("order_") else values for name, values in shares.items()}
+
+
 @kernel
-def _count(field: Words, roles: int, counts: Array) -> None:
+def _count(field: Words, values: Array, roles: int, counts: Array) -> None:
     for row in range(len(field.keys)):
-        value = field.keys[row, WHOLE]
-        for word in range(field.starts[row], field.starts[row + 1] if value else 0):
+        for word in range(field.starts[row], field.starts[row + 1] if field.keys[row, WHOLE] else 0):
             tag = field.words[word, 1]
             if roles >> role(tag) & 1:
                 counts[tag >> 33 & CELLS - 1, 0] += 1
-                counts[tag >> 33 & CELLS - 1, 1] |= 1 << (value >> 1 & 31)
+                counts[tag >> 33 & CELLS - 1, 1] |= 1 << (values[row] >> 1 & 31)

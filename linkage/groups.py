@@ -53,6 +53,11 @@ class _Edges:
     direct: Array
     apart: Array
 
+    def take(self, kept: Array) -> "_Edges":
+        return _Edges(
+            self.left[kept], self.right[kept], self.strength[kept], self.pair[kept], self.direct[kept], self.apart
+        )
+
 
 def group(
     primary_rows: int,
@@ -69,14 +74,17 @@ def group(
     verdicts, cut_offs = verdicts or {}, cut_offs or {}
     edges = {name: _edges(links[name], verdicts.get(name, ()), cut_offs.get(name)) for name in sorted(links)}
     # Primary rows and records are nodes of one graph, each dataset's records in a range of their own.
-    sets = [_edges(repeats, verdicts.get(None, ()), cut_offs.get(None)), *edges.values()]
+    ordered = [
+        Verdict(min(each.left, each.right), max(each.left, each.right), each.same) for each in verdicts.get(None, ())
+    ]
+    sets = [_edges(repeats, ordered, cut_offs.get(None)), *edges.values()]
     offsets = np.cumsum([0, primary_rows, *(links[name].right_rows for name in edges)])
     first = np.concatenate([each.left for each in sets])
     second = np.concatenate([each.right + offset for each, offset in zip(sets, offsets, strict=False)])
     strength = np.concatenate([each.strength for each in sets])
     apart = np.concatenate([each.apart + np.array([0, offset]) for each, offset in zip(sets, offsets, strict=False)])
 
-    joins = strength >= SURE
+    joins, accepted = strength >= SURE, np.ones(len(strength), bool)
     root = components(offsets[-1], first[joins], second[joins])
     large = np.bincount(root[:primary_rows], minlength=primary_rows)[root[first]] > LARGE_PARTY
     if (doubtful := joins & large & (strength < SURE_FOR_LARGE)).any():
@@ -87,10 +95,15 @@ def group(
         # Verdicts first, then repeats: ruling a record out should drop that record, not split the party.
         again = again[np.lexsort((-strength[again], second[again] >= primary_rows, strength[again] < DECIDED))]
         joins[again] = _allowed(first[again], second[again], apart)
+        # A record stays with one side of a split.
+        accepted[again] = joins[again] | (strength[again] == DECIDED)
         root = components(offsets[-1], first[joins], second[joins])
 
     party = np.unique(root[:primary_rows], return_inverse=True)[1]
-    return Groups(party, {name: _members(party, each) for name, each in edges.items()})
+    kept = np.split(accepted, np.cumsum([len(each.left) for each in sets]))[1:]
+    return Groups(
+        party, {name: _members(party, edges[name].take(keep)) for name, keep in zip(edges, kept, strict=False)}
+    )
 
 
 def _edges(links: Links | None, verdicts: Sequence[Verdict], cut_off: float | None) -> _Edges:

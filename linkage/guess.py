@@ -94,13 +94,13 @@ def _kind(header: str, values: list[str]) -> Kind | None:
         return sum(bool(holds(value)) for value in values) / len(values)
 
     wordy = share(lambda value: re.search(r"[^\W\d]{2}", value)) > 0.5
-    if _BIRTH.search(header) and not wordy or share(_DATE_VALUE.match) > 0.8:
+    if (_BIRTH.search(header) and not wordy) or share(_DATE_VALUE.match) > 0.8:
         return "date"
     if _IDENTIFIER.search(header) or share(lambda value: "@" in value) > 0.8:
         return "identifier"
     if _ADDRESS.search(header) or _ADDRESS_PART.search(header) or share(_STREET_VALUE.match) > 0.7:
         return "address"
-    if _NAME_PART.search(header) or _NAME.search(header) and not _NOT_NAME.search(header):
+    if _NAME_PART.search(header) or (_NAME.search(header) and not _NOT_NAME.search(header)):
         return "name" if wordy or "middle" in header else None
     varied = len(set(values)) > len(values) / 2
     telling = given_names() | word_list("company_forms").keys()

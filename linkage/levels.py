@@ -104,7 +104,7 @@ MEANINGS = {
     Level.ADDRESS_BUILDING: Meaning("same building", True, 0.7, 0.3),
     Level.ADDRESS_CROSSED: Meaning("same as the record's other address", True, 0.03, 0.02),
     Level.ADDRESS_REPEATED: Meaning("that address again", True, 0.3, 0.3),
-    Level.ADDRESS_NEARLY: Meaning("nearly the same address", True, 0.04, 0.02),
+    Level.ADDRESS_NEARLY: Meaning("nearly the same address", False, 0.04, 0.02),
     Level.ADDRESS_OTHER_UNIT: Meaning("same building, different unit", False, 0.01, 0.05),
     Level.ADDRESS_STREET: Meaning("same street", False, 0.02, 0.05),
     Level.ADDRESS_AREA: Meaning("same area", False, 0.04, 0.1),

@@ -50,14 +50,20 @@ class Evidence:
 
 
 class Links:
-    """Pairs in order of left row, then right row. Loaded links read only the parts of their file that are asked for."""
+    """Pairs in order of left row, then right row. Loaded links read only the parts of their file that are asked for.
 
-    def __init__(self, pairs: pa.Table | Path, spec: LinkSpec, prior: float, left_rows: int, right_rows: int) -> None:
+    With no `right_rows`, they are a table's repeats, and each pair has its lower row on the left.
+    """
+
+    def __init__(
+        self, pairs: pa.Table | Path, spec: LinkSpec, prior: float, left_rows: int, right_rows: int | None
+    ) -> None:
         self._source = pairs
         self.spec = spec
         self.prior = prior
         self.left_rows = left_rows
-        self.right_rows = right_rows
+        self.repeats = right_rows is None
+        self.right_rows = left_rows if right_rows is None else right_rows
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -71,7 +77,7 @@ class Links:
 
         folder.mkdir(parents=True, exist_ok=True)
         pq.write_table(self.pairs, folder / "pairs.parquet", row_group_size=ROW_GROUP)
-        rows = [self.left_rows, self.right_rows]
+        rows = [self.left_rows, None if self.repeats else self.right_rows]
         stored = {"format": FORMAT, "spec": asdict(self.spec), "prior": self.prior, "rows": rows}
         (folder / "links.json").write_text(json.dumps(stored), encoding="utf-8")
 
@@ -106,12 +112,16 @@ class Links:
     def counts(self, cut_off: float | None = None) -> dict[str, int]:
         """How many links there are, and how many rows of each table have one."""
         kept = self._kept(cut_off)
-        left, right = (int(np.count_nonzero(np.bincount(self.column(side)[kept]))) for side in ("left", "right"))
+        left = self.left_rows - len(self.unmatched(cut_off))
+        right = int(np.count_nonzero(np.bincount(self.column("right")[kept])))
         return {"links": int(kept.sum()), "matched": left, "unmatched": self.left_rows - left, "records": right}
 
     def unmatched(self, cut_off: float | None = None) -> NDArray[np.intp]:
         """The left rows with no link."""
-        return np.flatnonzero(np.bincount(self.column("left")[self._kept(cut_off)], minlength=self.left_rows) == 0)
+        alone, kept = np.ones(self.left_rows, bool), self._kept(cut_off)
+        for side in ("left", "right") if self.repeats else ("left",):
+            alone[self.column(side)[kept]] = False
+        return np.flatnonzero(alone)
 
     def histogram(self, bins: int = 20) -> list[int]:
         """The number of pairs in each of `bins` equal steps of probability from 0 to 1."""

@@ -65,12 +65,12 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
                 flags |= ORGANISATION if length(tag) > 1 else 0
             else:
                 kind = INITIAL if length(tag) == 1 and spelling < OTHER_SCRIPT else WORD
-            if (kind == JOINER or before == AMPERSAND or before == SLASH) and in_party:
+            if (kind == JOINER or before in (AMPERSAND, SLASH)) and in_party:
                 party, in_party = party + 1, 0
             comma |= before == COMMA and party == 0 and in_party > 0
             if kind == FORM and not full and position < stop and length(tag) == 2:
                 continue
-            if kind == FORM or kind == TRADE:
+            if kind in (FORM, TRADE):
                 flags |= ORGANISATION
             if kind >= FORM:
                 continue

@@ -53,10 +53,6 @@ class Words(NamedTuple):
         words = self.words.take(ranges(self.starts[rows], sizes), axis=0)
         return Words(words, np.concatenate([[0], np.cumsum(sizes)]), self.keys.take(rows, axis=0))
 
-    def blank(self, keys: Array) -> None:
-        """Treat the values with these whole keys as missing."""
-        self.keys[np.isin(self.keys[:, WHOLE], keys)] = 0
-
 
 @dataclass(frozen=True)
 class Records:
@@ -93,6 +89,11 @@ class Records:
     def take(self, rows: Array) -> Self:
         return type(self)(tuple(field.take(rows) for field in self.fields))
 
+    def blank(self, ignored: Sequence[Array]) -> None:
+        """Treat each field's values with these whole keys as missing."""
+        for field, keys in zip(self.fields, ignored, strict=True):
+            _blank(field.keys, open_table(keys[keys != 0, None].astype(np.int64)))
+
     def fingerprints(self, rows: Array) -> Array:
         """Equal for rows that read the same. Sorting by them gives an order that does not depend on the file's."""
         prints = np.zeros(len(rows), np.int64)
@@ -125,7 +126,7 @@ def listed_placeholders(kind: Kind) -> Array:
 
 def open_table(entries: Array) -> Array:
     """An open-addressed table for `look_up`, keyed by the entries' first column."""
-    table = np.zeros((1 << (4 * len(entries)).bit_length(), entries.shape[1]), np.int64)
+    table = np.zeros((1 << (8 * len(entries)).bit_length(), entries.shape[1]), np.int64)
     _fill(table, entries)
     return table
 
@@ -152,6 +153,14 @@ def _fill(table: Array, entries: Array) -> None:
         cell = look_up(table, entries[entry, 0])
         for column in range(entries.shape[1]):
             table[cell, column] = entries[entry, column]
+
+
+@kernel
+def _blank(keys: Array, ignored: Array) -> None:
+    for row in range(len(keys)):
+        if ignored[look_up(ignored, np.int64(keys[row, WHOLE])), 0] or not keys[row, WHOLE]:
+            for key in range(keys.shape[1]):
+                keys[row, key] = 0
 
 
 @kernel

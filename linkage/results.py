@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from linkage.arrays import Array, best_of_each, join, pair_keys, run_starts, to_arrow
 from linkage.compare import Pairs
+from linkage.gather import Distinct
 from linkage.levels import Route
 from linkage.links import Links
 from linkage.model import Model
@@ -31,29 +32,32 @@ class Found:
 def to_links(
     found: Found,
     distinct: Array,
-    rows: Array,
+    records: Distinct,
     verdicts: Sequence[Verdict],
     compare: Callable[[Array, Array], Pairs],
     model: Model,
-    repeats: bool,
+    right_rows: int | None,
 ) -> Links:
-    """`distinct` gives each left row's distinct row, and `rows` packs each right row under its distinct row."""
+    """`distinct` gives each left row's distinct row. With no `right_rows`, the pairs are the left table's repeats."""
+    repeats = right_rows is None
     likely = np.flatnonzero(found.probability >= LOWEST_PROBABILITY)
+    record, rows = records.record, records.rows
     if repeats:
-        rows = rows[run_starts(rows >> 32) | (np.bincount(rows >> 32)[rows >> 32] <= MOST_COPIES)]
-    size = np.sum(np.bincount(distinct)[found.left[likely]] * np.bincount(rows >> 32)[found.record[likely]])
+        paired = run_starts(record) | (np.bincount(record)[record] <= MOST_COPIES)
+        record, rows = record[paired], rows[paired]
+    size = np.sum(np.bincount(distinct)[found.left[likely]] * np.bincount(record)[found.record[likely]])
     if size > MOST_PAIRS:
         raise LinkError(
             f"These fields give {size:,} matching pairs, and the limit is {MOST_PAIRS:,}. "
             "Add a field that tells the rows apart, or ignore the values that most rows share."
         )
     pair, left = join(found.left[likely], distinct)
-    copy, right = join(found.record[likely[pair]], rows >> 32)
+    copy, right = join(found.record[likely[pair]], record)
     pair = likely[pair[copy]]
     latest = {(each.left, each.right): each.same for each in verdicts}
     decided = np.array(list(latest), np.int64).reshape(-1, 2)
     left = np.concatenate([left[copy], decided[:, 0]])
-    right = np.concatenate([rows[right] & 0xFFFFFFFF, decided[:, 1]])
+    right = np.concatenate([rows[right], decided[:, 1]])
     probability = np.concatenate([found.probability[pair], list(latest.values())]).clip(
         1 - NEARLY_CERTAIN, NEARLY_CERTAIN
     )
@@ -75,4 +79,4 @@ def to_links(
     for index, parts in enumerate(zip(pairs.levels, weights, pairs.shared, strict=True)):
         columns |= {f"{name}_{index}": part for name, part in zip(("level", "weight", "shared"), parts, strict=True)}
     table = pa.Table.from_arrays([to_arrow(values) for values in columns.values()], list(columns))
-    return Links(table, model.spec, model.prior, len(distinct), model.right_rows)
+    return Links(table, model.spec, model.prior, len(distinct), right_rows)

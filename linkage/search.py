@@ -1,15 +1,15 @@
 """Finds and compares the right rows that resemble a set of left rows, one slice of the right table at a time."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from linkage.arrays import Array
+from linkage.arrays import Array, run_starts
 from linkage.compare import Comparer, Pairs
 from linkage.compiled import in_threads
-from linkage.forest import ROOT, Index, candidates
+from linkage.forest import Index
 from linkage.model import worth_keeping
 from linkage.plan import Plan
 from linkage.records import Records
@@ -42,12 +42,11 @@ class Search:
         hashes, trees = self.plan.hashes(right), range(len(self.indexes))
         found = [self.indexes[tree].descend(self.plan.trees[tree], hashes) for tree in trees]
         return {
-            f"{name}_{tree}": found[tree][part] for tree in trees for part, name in enumerate(("deepest", "counts"))
+            f"{name}_{tree}": found[tree][part] for tree in trees for part, name in enumerate(("reached", "counts"))
         }
 
-    def choose(self, surveys: Iterable[Mapping[str, Array]], threads: int = 1) -> dict[str, Array]:
+    def choose(self, surveys: Sequence[Mapping[str, Array]], threads: int = 1) -> dict[str, Array]:
         """From every slice's survey: each left row's node in each tree, and how many right rows share its values."""
-        surveys = list(surveys)
 
         def choose_in(tree: int) -> dict[str, Array]:
             index, counts = self.indexes[tree], surveys[0][f"counts_{tree}"].copy()
@@ -67,43 +66,37 @@ class Search:
         sharing = {key: choice[f"sharing_{tree}_{depth}"] for key, (tree, depth) in self.plan.counters.items()}
         return Comparer(self.plan.spec, self.left, shares, sharing, right_rows)
 
-    def repeats(
-        self, shares: Mapping[str, Array], start: int, stop: int, worth: Callable[[Array, Array], Array]
-    ) -> Pairs:
-        """The pairs of any left row and one from `start` to `stop`. The forest already knows where these fall."""
-        everything, survey = {}, {}
-        for tree, (index, shape) in enumerate(zip(self.indexes, self.plan.trees, strict=True)):
-            paths = index.paths * (shape.left == shape.right)
-            for part, nodes in ((everything, paths), (survey, paths[:, start:stop])):
-                part[f"counts_{tree}"] = np.bincount(nodes.ravel(), minlength=len(index.parents)).astype(np.int32)
-                part[f"counts_{tree}"][ROOT] = 0
-            survey[f"deepest_{tree}"] = np.zeros(len(self.left), np.int32)
-            survey[f"deepest_{tree}"][start:stop] = paths[-1, start:stop]
-        choice = self.choose([everything])
-        return self.pairs(self.comparer(choice, shares, len(self.left)), choice, self.left, survey, worth)
-
-    def pairs(
-        self,
-        comparer: Comparer,
-        choice: Mapping[str, Array],
-        right: Records,
-        survey: Mapping[str, Array],
-        worth: Callable[[Array, Array], Array] | None = None,
-    ) -> Pairs:
-        """A slice's pairs that could turn out to be links."""
-        left_rows, right_rows = candidates(
+    def candidates(self, choice: Mapping[str, Array], survey: Mapping[str, Array]) -> tuple[Array, Array]:
+        """The distinct pairs of a left row and a row of this slice, in order of the latter."""
+        found = np.concatenate(
             [
-                (index.parents, choice[f"chosen_{tree}"], survey[f"deepest_{tree}"], survey[f"counts_{tree}"])
+                index.pairs(choice[f"chosen_{tree}"], survey[f"reached_{tree}"], survey[f"counts_{tree}"])
                 for tree, index in enumerate(self.indexes)
             ]
         )
+        found.sort()
+        found = found[run_starts(found)]
+        return found & 0xFFFFFFFF, found >> 32
 
-        if worth:
-            wanted = np.flatnonzero(worth(left_rows, right_rows))
-            left_rows, right_rows = left_rows[wanted], right_rows[wanted]
-
-        def compare(start: int) -> Pairs:
+    def compare(self, comparer: Comparer, right: Records, left_rows: Array, right_rows: Array) -> Pairs:
+        """Those of the candidates that could turn out to be links."""
+        kept = []
+        for start in range(0, len(left_rows) + 1, BATCH):
             pairs = comparer.compare(right, left_rows[start : start + BATCH], right_rows[start : start + BATCH])
-            return pairs.take(np.flatnonzero(worth_keeping(pairs, self.plan.spec, comparer.right_rows)))
+            kept.append(pairs.take(np.flatnonzero(worth_keeping(pairs, self.plan.spec, comparer.right_rows))))
+        return Pairs.concatenate(kept)
 
-        return Pairs.concatenate([compare(start) for start in range(0, len(left_rows) + 1, BATCH)])
+    def repeats(self, shares: Mapping[str, Array], start: int, stop: int, copied: Array) -> Pairs:
+        """The pairs of any left row and one from `start` to `stop`. The forest already knows where these fall.
+
+        A `copied` row is also paired with itself, since its copies show how usual repeats are.
+        """
+        survey = {}
+        for tree, (index, shape) in enumerate(zip(self.indexes, self.plan.trees, strict=True)):
+            rows = np.arange(start, stop if shape.left == shape.right else start)
+            survey[f"counts_{tree}"] = index.crowd() * np.int32(shape.left == shape.right)
+            survey[f"reached_{tree}"] = np.column_stack([rows, index.paths[-1, rows]]).astype(np.int32)
+        choice = self.choose([survey])
+        one, other = self.candidates(choice, survey)
+        wanted = (one != other) | copied[one]
+        return self.compare(self.comparer(choice, shares, len(self.left)), self.left, one[wanted], other[wanted])

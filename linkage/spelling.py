@@ -1,7 +1,7 @@
 """A word as two integers, the kernel that cuts text into such words, and tests of how two words are alike.
 
 The first integer spells the word's first ten characters in six bits each. The second, its tag, holds from the top:
-a hash of the whole word (31 bits), then a byte each for its party or column, its role, its shape and gap, and its length.
+a hash of the whole word (31 bits), then a byte each for its party, its role, its shape and gap, and its length.
 """
 
 import numpy as np
@@ -74,8 +74,10 @@ def split_words(text: Array, offsets: Array, whole: bool, words: Array, starts: 
         spelling = beyond = size = form = digits = before = 0
         end = offsets[row + 1]
         for position in range(offsets[row], end + 1):
-            code = np.int64(CODES[text[position]]) if position < end else _GAP
-            if code < _SKIP:
+            code = np.int64(CODES[text[np.uint64(position)]]) if position < end else _GAP
+            if code < ZERO and size < SPELLED:
+                spelling, size, form = spelling | code << 6 * size, size + 1, form | LETTERS
+            elif code < _SKIP:
                 if code == OTHER_SCRIPT:
                     beyond = beyond * 257 + text[position]
                     if position + 1 < end and text[position + 1] & 0xC0 == 0x80:

@@ -79,7 +79,8 @@ def command(
         raise click.ClickException(str(error)) from None
     counts = links.counts()
     click.echo(
-        f"{counts['matched']:,} of {links.left_rows:,} rows matched; {counts['links']:,} links in {out}.", err=True
+        f"{counts['matched']:,} of {links.left_rows:,} rows matched; links written to {out}: {counts['links']:,}.",
+        err=True,
     )
 
 
