@@ -64,12 +64,13 @@ def teach_photos(attempt: Attempt, taught: Taught, settings: PhotoSettings, seed
 
 def _labels(taught: Taught, settings: PhotoSettings, photos: Album, column: str) -> dict[int, str]:
     """By number. A photo that two rows put in different classes teaches nothing until someone corrects it."""
-    given = defaultdict(set)
+    given: dict[str, set[str]] = defaultdict(set)
     if settings.label:
         table = stored_table(albums.reading_with(taught.member, settings.dataset, [column, settings.label]).folder)
         for cell, label in set(zip(cells(table, column).to_pylist(), classes_in(table, settings.label), strict=True)):
-            for number in photos.index.find(cell) if label else ():
-                given[photos.digests[number]].add(label)
+            if label:
+                for number in photos.index.find(cell):
+                    given[photos.digests[number]].add(label)
     classes = {digest: label for digest, (label, *others) in given.items() if not others}
     classes |= dict(taught.corrections().values_list("digest", "label"))
     return {number: classes[digest] for number, digest in enumerate(photos.digests) if digest in classes}

@@ -27,8 +27,8 @@ from scoring.text.model import digests
 from scoring.text.training import distinct, train
 
 TRAINED = 0.9
-# Training holds every text's words in memory, about 4 GB for this many articles.
-MOST_TEXTS = 250_000
+# Training holds every text's words in memory, about 1.5 GB for 45,000 articles.
+MOST_TEXTS = 150_000
 
 # A text, its class, and the lead that it is held out with, if any.
 Example = tuple[str, str, int | None]

@@ -42,7 +42,7 @@ def respelled(recipe: Recipe, tables: Tables) -> Recipe:
     for measure, settings in zip(recipe.measures, data["measures"], strict=True):
         dataset = settings.get("dataset", recipe.primary)
         mend(settings, measure.input_settings, recipe.primary, measures[: measures.index(measure.name)])
-        mend(settings, ["column"], dataset)
+        mend(settings, ["column", "columns"], dataset)
         for condition in settings.get("where", ()):
             mend(condition, ["column"], recipe.primary if condition["of_primary"] else dataset)
     for rule in data["filters"]:

@@ -102,7 +102,7 @@ class Taught:
 
     def inputs(self) -> dict[str, str]:
         reading = albums.readings(self.member).get(self.settings.dataset)
-        parts = {
+        parts: dict[str, object] = {
             "settings": self.settings.model_dump_json(exclude={"name"}),
             "file": reading and reading.folder,
             "corrections": self.classifier.corrections.aggregate(Count("pk"), Max("created_at")),

@@ -30,7 +30,7 @@ def save(member: Membership, data: Mapping[str, Any], classifier_id: int | None 
     albums.reading_with(member, settings.dataset, [settings.label, *getattr(settings, "columns", ())])
     if isinstance(settings, PhotoSettings):
         albums.album_of(member, settings.dataset)
-    if access.owned(member, Classifier).filter(name=settings.name).exclude(pk=classifier_id).exists():
+    if access.owned(member, Classifier).filter(name=settings.name).exclude(pk=classifier_id or 0).exists():
         raise Invalid(f"There is already a model called “{settings.name}”. Give this one another name.")
     if classifier_id is None:
         classifier = Classifier(investigation=member.investigation, author=member.user, medium=settings.medium)

@@ -89,7 +89,7 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Photo:
     flat, jpeg = Image.new("RGB", image.size, "white"), io.BytesIO()
     flat.paste(image, mask=image)
     flat.save(jpeg, "JPEG", quality=QUALITY)
-    return Photo(_name(entry), hashlib.sha256(original).hexdigest(), *flat.size, jpeg.getvalue())
+    return Photo(_name(entry), hashlib.sha256(original).hexdigest(), flat.width, flat.height, jpeg.getvalue())
 
 
 def _name(entry: zipfile.ZipInfo) -> str:

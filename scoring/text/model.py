@@ -59,8 +59,8 @@ class TextModel:
         wanted = digests(texts)
         places = np.searchsorted(self.seen, wanted).clip(max=len(self.seen) - 1)
         result, new = self.held_out[places], np.flatnonzero(self.seen[places] != wanted)
-        result[new] = self.probabilities([texts[position] for position in new])
-        return result
+        result[new] = self.probabilities([texts[position] for position in new.tolist()])
+        return np.asarray(result)
 
     def doubts(self, texts: Sequence[str]) -> list[str]:
         """For each text, why it is unlike the training texts, or nothing."""
@@ -115,7 +115,7 @@ class TextModel:
         arrays = {"lemmas": lemmas.texts, "spellings": spellings.texts, "seen": self.seen, "held_out": self.held_out}
         for name, part in {**self.bases, "stack": self.stack}.items():
             arrays |= {f"{name}.{field}": array for field, array in vars(part).items()}
-        write_model(path, "text", facts, arrays)  # type: ignore[arg-type]
+        write_model(path, "text", facts, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "TextModel":
