@@ -18,8 +18,9 @@ def code_column(name: str, values: pd.Series) -> Column:
     """Infinite numbers, as from a division by zero, count as missing."""
     if not pd.api.types.is_numeric_dtype(values):
         return _code_categories(name, values)
-    numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+    numbers = values.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
     known = np.abs(numbers) < LARGEST
+    numbers[~known] = np.nan
     present = numbers if known.all() else numbers[known]
     codes = np.full(len(numbers), MISSING, dtype=np.uint16)
     if not len(present):
@@ -27,11 +28,10 @@ def code_column(name: str, values: pd.Series) -> Column:
     if max(present.max(), -present.min()) < SMALLEST:
         present = np.zeros_like(present)
     order = np.argsort(present)
-    ordered = present[order]
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-    shared = len(starts) > MAX_LEVELS
-    if shared:
-        starts = _level_starts(ordered)
+    ordered = present.take(order)
+    is_first = np.concatenate([[True], ordered[1:] != ordered[:-1]])
+    shared = np.count_nonzero(is_first) > MAX_LEVELS
+    starts = _level_starts(ordered) if shared else np.flatnonzero(is_first)
     counts = np.diff(starts, append=len(ordered))
     present_codes = np.empty(len(present), dtype=np.uint16)
     present_codes[order] = np.repeat(np.arange(1, len(starts) + 1, dtype=np.uint16), counts)
@@ -41,7 +41,7 @@ def code_column(name: str, values: pd.Series) -> Column:
         codes,
         counts=np.concatenate([[len(numbers) - len(present)], counts]),
         levels=np.concatenate([[np.nan], ordered[starts]]),
-        exact=np.where(known, numbers, np.nan) if shared else None,
+        exact=numbers if shared else None,
         mean=float(ordered.mean()),
         deviation=(float(ordered.std()) if len(starts) > 1 else 0.0) or 1.0,
     )

@@ -19,6 +19,7 @@ from scoring.threads import in_threads
 Scores = dict[str, Floats]
 
 NEAR_16, NEAR_128 = Search("near_16", "size"), Search("near_128", "z")
+ALL_DRAWS_UP_TO = 250_000  # leads; beyond this the draws are the largest cost, and half of them rank nearly alike
 ISOLATION = Search("isolation", "rank", finds_nearest=True)
 # Isolation compares each lead with every other up to 20,000 leads, and beyond that with a sample of equal cost.
 ISOLATION_PAIRS = 20_000**2
@@ -80,8 +81,9 @@ def _fit(
     digests = digest(columns)
     size, lone = len(digests), ~pd.Series(digests).duplicated(keep=False).to_numpy()
     fitted: Fitted = {}
+    thinning = 2 if size > ALL_DRAWS_UP_TO else 1
     for search, sample, draws in ((NEAR_16, 16, 32), (NEAR_128, 128, 8)):
-        drawn = np.array([rng.choice(size, min(sample, size), replace=False) for _ in range(draws)])
+        drawn = np.array([rng.choice(size, min(sample, size), replace=False) for _ in range(draws // thinning)])
         fitted |= search.fit(columns, digests, lone, drawn)
     count = min(size, max(ISOLATION_FEWEST, ISOLATION_PAIRS // size))
     # The nearest lead in each quarter stands in for the four nearest, and needs no sorting.
