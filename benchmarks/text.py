@@ -58,6 +58,9 @@ def main(paths: list[str]) -> None:
     with TemporaryDirectory() as folder:
         model.save(Path(folder) / "model.npz")
         timed("Loading the model", lambda: TextModel.load(Path(folder) / "model.npz"))
+    if found.audit.failed:
+        model = train(texts, labels, ignore=sorted(SOURCE_MARKS.parts))
+        print(f"Without the source marks: {model.accuracies[0].accuracy:.1%} held out")
     for path in paths[1:]:
         texts, labels = read(path)
         right = np.array(model.classes)[model.probabilities(texts).argmax(axis=1)] == labels

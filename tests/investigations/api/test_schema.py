@@ -63,6 +63,7 @@ def test_generated_requests_give_no_server_error(site, tmp_path):
     # Deleting the investigation's own things would leave later requests nothing to reach.
     command += [
         "--exclude-method=DELETE",
+        "--exclude-path-regex=/scores/$",  # It would fetch the addresses that are made up for it.
         "--phases=fuzzing",
         "--max-examples=5",
         "--seed=1",
