@@ -58,7 +58,7 @@ def gallery(request: HttpRequest, member: Membership, album_id: int) -> HttpResp
         if taught.settings.dataset != album.dataset:
             raise Invalid(f"“{taught.classifier}” learns from the photos of {taught.settings.dataset}.")
         given = dict(taught.corrections().values_list("digest", "label"))
-        if taught.training and taught.training.inputs["photos"] == taught.inputs()["photos"]:
+        if taught.training and taught.has_todays_photos(taught.training):
             trained = photo_model(model_file(taught.training))
             chances = {number: trained.probabilities[number] for number in numbers}
             guessed = {number: (trained.classes[row.argmax()], row.max()) for number, row in chances.items()}

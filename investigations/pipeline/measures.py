@@ -214,8 +214,8 @@ class Learned(BaseMeasure):
             return Values("number", np.zeros(0))
         if self.model not in scope.fitted:
             raise RecipeError(
-                f"The model of “{self.name}”, {self.model}, was not trained here or fails its audit. "
-                "Remove the measure, and add it again under Text or Photos."
+                f"The model of “{self.name}”, {self.model}, was not trained here, fails its audit, or has not seen "
+                "today’s photos. Under Text or Photos, train it and use the latest training; or remove the measure."
             )
         chances = row_chances(self.kind, scope.fitted[self.model], rows, self.columns, self.target)
         return Values("number", summaries.summarise(self.how, chances, rows.leads, scope.size))

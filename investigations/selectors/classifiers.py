@@ -100,6 +100,10 @@ class Taught:
         then, now = self.training.inputs, self.inputs()
         return [sentence for part, sentence in CHANGES.items() if then.get(part) != now.get(part)]
 
+    def has_todays_photos(self, training: Training) -> bool:
+        """A photo model holds its scores by file name, and in a new zip a name may be another photo's."""
+        return bool(training.inputs.get("photos") == self.inputs().get("photos"))
+
     def inputs(self) -> dict[str, str]:
         reading = albums.readings(self.member).get(self.settings.dataset)
         parts: dict[str, object] = {
@@ -147,10 +151,14 @@ def model_file(training: Training) -> Path:
 
 
 def model_files(member: Membership, recipe: Recipe) -> dict[str, Path]:
-    """The files of the models that the recipe's measures name, less any that its audit holds back."""
+    """The files of the models that the recipe's measures name, less any that is held back or out of date."""
     wanted = {measure.model for measure in recipe.learned_measures}
     trainings = (each for each in access.owned(member, Training) if each.file_name in wanted) if wanted else ()
-    return {training.file_name: model_file(training) for training in trainings if not training.holds_back}
+    return {
+        training.file_name: model_file(training)
+        for training in trainings
+        if not training.holds_back and Taught(member, training.classifier).has_todays_photos(training)
+    }
 
 
 @lru_cache(maxsize=4)

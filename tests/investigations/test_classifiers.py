@@ -260,8 +260,14 @@ def test_a_photo_model_is_audited_and_becomes_a_measure(
     scores = [leads[f"T{row:03}"]["Shop score"] for row in range(20, 40)]
     assert [float(score) > 0.5 for score in scores[:16]] + scores[16:] == [True, False] * 8 + [""] * 4
     assert_the_packet_gives_the_ranking(desk, leads, tmp_path, "Shop score")
+    with django_capture_on_commit_callbacks(execute=True):
+        upload(reporter, streets.zipped({"1.png": scenes["00/0.png"][0]}))
+        done()
+    reporter.api("POST", "measures/", {"kind": "rarity", "name": "Rare", "of": "calls"})
+    reporter.api("POST", "rankings/")
+    assert "has not seen today’s photos" in work()[0].message
     assert "Delete that first" in desk.editor.api("DELETE", f"albums/{album.pk}/").text
-    reporter.api("DELETE", f"measures/{reporter.api('GET', 'measures/').json()['measures'][-1]['id']}/")
+    reporter.api("DELETE", f"measures/{reporter.api('GET', 'measures/').json()['measures'][-2]['id']}/")
     with django_capture_on_commit_callbacks(execute=True):
         desk.editor.api("DELETE", api)
         desk.editor.api("DELETE", f"albums/{album.pk}/")
