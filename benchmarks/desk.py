@@ -1,13 +1,15 @@
 """Time the running site as its users call it: upload to queue, every page, the next lead, Retrain and the export.
 
-desk.py leads [COUNT]       one generated dataset of COUNT rows (1,000,000), ranked row by row
-desk.py county [FOLDER]     permits.csv, parcels.csv and utilities.csv in FOLDER, or a generated 20,000-permit county
+    python -m benchmarks.desk leads [COUNT]      one generated dataset of 1,000,000 rows, ranked row by row
+    python -m benchmarks.desk county [FOLDER]    a generated county, or a folder's permits, parcels and utilities.csv
+
+All of it goes through Chromium, on the embedded default.
 """
 
+import re
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +17,10 @@ import pyarrow as pa
 import pyarrow.csv
 from playwright.sync_api import sync_playwright
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
+from benchmarks.everything import timed
+from benchmarks.installation import EDITOR, installation
 from investigations.pipeline.example import write_county
-from tests.harness.site import Site
 
-EDITOR = "editor@example.org"
 PAGES = ["review/", "review/?all", "review/?search=oak", "review/?labelled=nobody&where=score>1", "review/?sort=tails"]
 PAGES += ["overview/", "activity/", "files/", "matches/", "measures/", "model/", "model/history/", "people/"]
 LABELS = 200
@@ -46,23 +46,16 @@ def write_leads(folder, count):
     return [folder / "accounts.csv"]
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def upload_and_rank(page, files):
     page.get_by_label("Name").fill("Benchmark")
     page.get_by_role("button", name="Start an investigation").click()
     root = page.url.removesuffix("files/")
-    page.locator("input[type=file]").first.set_input_files(files[0])
-    page.get_by_text(" rows.").first.wait_for()
-    if files[1:]:
-        page.locator("input[type=file]").nth(1).set_input_files(files[1:])
-        page.get_by_text(" rows.").nth(len(files) - 1).wait_for()
-    page.goto(f"{root}matches/")
-    page.locator("main button.primary").last.click()
+    page.get_by_label("Drop your list here").set_input_files(files[0])
+    page.get_by_label("Drop other files here").set_input_files(files[1:])
+    page.get_by_text(re.compile(r"\d rows and")).nth(len(files) - 1).wait_for()
+    page.get_by_role("link", name="set up the matching").click()
+    page.wait_for_load_state("networkidle")  # The fields are guessed after the page has loaded.
+    page.locator("#matching button.primary").click()
     page.locator(".job").wait_for()
     page.goto(f"{root}review/")
     page.locator("article.lead").wait_for()
@@ -78,7 +71,7 @@ PRESS = """key => new Promise(done => {
 
 
 def measure(page, files):
-    print(f"upload to ranked queue   {seconds(lambda: upload_and_rank(page, files)):8.1f} s")
+    print(f"upload to ranked queue   {timed(lambda: upload_and_rank(page, files)):8.1f} s")
     root, rng = page.url.partition("review/")[0], np.random.default_rng(0)
     waits = []
     for key in rng.choice(list("0012t9"), LABELS):
@@ -90,18 +83,18 @@ def measure(page, files):
         page.get_by_role("button", name="Retrain").click()
         page.get_by_text("Retrained on").wait_for()
 
-    print(f"Retrain, click to queue  {seconds(retrain):8.1f} s")
+    print(f"Retrain, click to queue  {timed(retrain):8.1f} s")
     for address in PAGES:
         times = [
-            1000 * seconds(lambda url=root + address: page.request.get(url, fail_on_status_code=True)) for _ in range(6)
+            1000 * timed(lambda url=root + address: page.request.get(url, fail_on_status_code=True)) for _ in range(6)
         ]
         print(f"{address:40} {np.median(times[1:]):5.0f} ms, the first time {times[0]:.0f} ms")
-    export = seconds(lambda: page.request.head(f"{root}review/export/", timeout=PATIENCE, fail_on_status_code=True))
+    export = timed(lambda: page.request.head(f"{root}review/export/", timeout=PATIENCE, fail_on_status_code=True))
     print(f"CSV of every lead        {export:8.1f} s")
 
 
 def main(kind, argument=None):
-    with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch)) as site, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch, installation() as site, sync_playwright() as playwright:
         folder = Path(argument if kind == "county" and argument else scratch)
         if kind == "leads":
             files = write_leads(folder, int(argument or 1_000_000))
@@ -109,8 +102,6 @@ def main(kind, argument=None):
             if not argument:
                 write_county(folder, permits=20_000)
             files = [folder / f"{name}.csv" for name in ("permits", "parcels", "utilities")]
-        site.run("demo", "--owner=warm@example.org")  # Fills the compiler's cache.
-        site.start()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(PATIENCE)
         site.sign_in(page, EDITOR)

@@ -14,7 +14,9 @@ class Dataset(Authored):
     checksum = models.CharField(max_length=64, help_text="SHA-256 of the original.")
     folder = models.CharField(max_length=200, help_text="Where the file store keeps the original.")
     reading = models.ForeignKey("Reading", null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
-    is_list = models.BooleanField(default=False, help_text="Uploaded as the list to check: suggests the primary dataset.")
+    is_list = models.BooleanField(
+        default=False, help_text="Uploaded as the list to check: suggests the primary dataset."
+    )
     replaced_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:

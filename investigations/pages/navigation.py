@@ -56,7 +56,8 @@ def navigation(request: HttpRequest, member: Membership) -> Navigation:
     here = request.path.removeprefix(root)
     addresses = [address for pages in SECTIONS.values() for _, address, _ in pages]
     current = max((address for address in addresses if here.startswith(address)), key=len, default=None)
-    sections, open_pages = [], []
+    sections: list[Tab] = []
+    open_pages: list[Tab] = []
     for section, pages in SECTIONS.items():
         tabs = [Tab(label, root + address, address == current) for label, address, role in pages if member.has(role)]
         if tabs:

@@ -1,5 +1,6 @@
 """The review desk: the queue or the list on the left, one lead on the right."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -76,7 +77,7 @@ def _listed(request: HttpRequest, leads: Leads, view: View) -> Page:
     return leads.queue(start, ROWS) if _is_queue(request, leads.member, view) else leads.page(view, start, ROWS)
 
 
-def _list_context(request: HttpRequest, leads: Leads, view: View, listed: Page) -> dict[str, object]:
+def _list_context(request: HttpRequest, leads: Leads, view: View, listed: Page) -> dict[str, Any]:
     is_queue = _is_queue(request, leads.member, view)
     parameters = view.parameters()
     sorted_by = view.sort.removeprefix("-")
