@@ -90,6 +90,7 @@ class MeasurePreviewSerializer(PreviewSerializer):
     filled = serializers.IntegerField()
     bars = serializers.ListField(child=serializers.ListField(), help_text="Pairs of a range and its number of leads.")
     examples = serializers.ListField(child=serializers.ListField(), help_text="Pairs of a lead's name and its value.")
+    cautions = serializers.ListField(child=serializers.CharField(), help_text="Rows that a condition may have missed.")
 
 
 class FilterPreviewSerializer(PreviewSerializer):

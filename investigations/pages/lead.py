@@ -35,6 +35,8 @@ ACTIONS: dict[str, Callable[[Leads, list[int], QueryDict], None]] = {
 def lead_context(leads: Leads, position: int, all_rows: bool = False) -> dict[str, object]:
     lead, explanation = leads.describe([position])[0], leads.stored.explain(position)
     shown = sources(leads, position, MOST_ROWS) if all_rows else sources(leads, position)
+    measures = leads.measures_of(position)
+    filled = {measure.name for measure in measures if measure.filled}
     return {
         "leads": leads,
         "lead": lead,
@@ -43,7 +45,8 @@ def lead_context(leads: Leads, position: int, all_rows: bool = False) -> dict[st
         "sources": shown,
         "evidence": evidence.of_lead(leads, position, shown),
         "all_rows": all_rows,
-        "measures": leads.measures_of(position),
+        "measures": measures,
+        "estimated": filled.intersection(reason.measure for reason in explanation.unusual),
         "history": history(leads, position),
         # An editor may see every label, but while she reviews they stay folded away until she has given her own.
         "unswayed": leads.member.is_reporter and leads.member.investigation.hide_labels and lead.my_label is None,

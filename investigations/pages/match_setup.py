@@ -47,7 +47,7 @@ def setup(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def show_form(request: HttpRequest, member: Membership, draft: Draft | None = None, error: str = "") -> HttpResponse:
-    readings, recipe = matching.ready(member), recipes.current(member)
+    readings, recipe = matching.ready(member), recipes.for_editing(member)
     # A file that is still being read would be missing from the form, and so from the first run.
     being_read = unfinished_jobs(member).filter(kind="read").first()
     if draft is None and (not readings or (being_read and recipe is None)):
@@ -107,7 +107,7 @@ def _value_rows(file: FileDraft, job: Job) -> list[ValueRow]:
 
 
 def _posted(request: HttpRequest, member: Membership) -> Draft:
-    draft = Draft.start(matching.ready(member), request.POST.get("list", ""), recipes.current(member))
+    draft = Draft.start(matching.ready(member), request.POST.get("list", ""), recipes.for_editing(member))
     for file in draft.files.values():
         file.fill_from_form(request.POST)
     return draft

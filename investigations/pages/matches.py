@@ -30,7 +30,7 @@ class SampleForm(forms.Form):
 
 @page(get=Role.VIEWER)
 def overview(request: HttpRequest, member: Membership) -> HttpResponse:
-    job = jobs.latest(member, "example", "run")
+    job = jobs.latest_ranking_job(member, "example", "run")
     ranking = member.investigation.ranking
     if ranking is None:
         if member.is_reporter and not (job and job.is_unfinished):

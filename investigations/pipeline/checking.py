@@ -28,7 +28,10 @@ def check_recipe(recipe: Recipe, tables: Tables, before: Recipe | None = None) -
             raise RecipeError(f"The recipe uses {name}, but there is no such dataset.")
         title = recipe.title if name == recipe.primary else ()
         for column in (*recipe.datasets[name].key, *recipe.match_columns(name), *title):
-            find_column(name, tables[name], column)
+            try:
+                find_column(name, tables[name], column)
+            except RecipeError as error:
+                raise RecipeError(f"{error} Choose another under Matches, or in the recipe.") from error
     for name in link_names(recipe):
         with _about(f"The link to {name}"):
             link_spec(recipe, name)

@@ -1,11 +1,13 @@
 """A quick look at what one measure or filter would give, before any run is made with it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from investigations.pipeline.measures import Summary
 from investigations.pipeline.measuring import apply_filters
 from investigations.pipeline.members import Leads, Members
 from investigations.pipeline.recipe import Recipe
@@ -14,6 +16,7 @@ from investigations.pipeline.stored_run import StoredRun
 from investigations.pipeline.suggest import naming_columns
 from investigations.pipeline.values import Kind, Values
 from scoring.measures.categories import Positions
+from scoring.measures.conditions import text_passes
 
 # Few enough to answer while someone types. Peer groups are smaller in a sample, so its figures are rough.
 MOST_LEADS = 50_000
@@ -32,6 +35,7 @@ class Preview:
     filled: int
     bars: tuple[tuple[str, int], ...]
     examples: tuple[tuple[str, str], ...]
+    cautions: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def preview_measure(
         filled=0 if values.filled is None else int(values.filled.sum()),
         bars=_bars(values, known),
         examples=tuple(examples),
+        cautions=tuple(_passed_over(scope, name)),
     )
 
 
@@ -75,6 +80,24 @@ def preview_filter(
     dropped = np.setdiff1d(before, after)
     titles = _titles(Scope(recipe, tables, leads, ()), dropped[:EXAMPLES])
     return FilterPreview(len(before), round(total * len(before) / max(leads.size, 1)), len(dropped), tuple(titles))
+
+
+def _passed_over(scope: Scope, name: str) -> Iterator[str]:
+    """The test "is HS" misses "HS, OV65", and the count that results looks as plausible as the right one."""
+    for measure in scope.recipe.measures:
+        if measure.name != name or not isinstance(measure, Summary):
+            continue
+        for condition in measure.where:
+            rows = scope.rows(scope.recipe.primary if condition.of_primary else measure.dataset)
+            if condition.test != "is" or rows.table.column(condition.column).type != "text":
+                continue
+            texts, wanted = rows.text(condition.column), condition.wanted
+            missed = texts.filter(text_passes("has_word", texts, wanted) & ~text_passes("is", texts, wanted))
+            if len(missed):
+                yield (
+                    f"“{condition.describe()}” leaves out cells that say more, such as “{missed[0].as_py()}” "
+                    f"({len(missed):,} in all). To take those too, choose “has the word”."
+                )
 
 
 def _sample(recipe: Recipe, tables: Tables, run: StoredRun | None) -> tuple[Leads, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from investigations.pipeline.automatic import all_measures
@@ -14,6 +14,12 @@ def plain_header(name: str) -> str:
     return re.sub(r"[\s_.-]+", "", name.casefold())
 
 
+def spellings(names: Sequence[str]) -> dict[str, str]:
+    """Each header by its plain form, unless two share one."""
+    uses = Counter(map(plain_header, names))
+    return {plain_header(name): name for name in names if uses[plain_header(name)] == 1}
+
+
 def respelled(recipe: Recipe, tables: Tables) -> Recipe:
     """The recipe with each column that is missing replaced by the only one that differs in case and spacing alone."""
     data = recipe.model_dump()
@@ -21,14 +27,12 @@ def respelled(recipe: Recipe, tables: Tables) -> Recipe:
 
     def mend(part: dict[str, Any], settings: Iterable[str], dataset: str, others: Iterable[str] = ()) -> None:
         names = tables[dataset].names if dataset in tables else []
-        uses = Counter(map(plain_header, names))
-        spellings = {plain_header(name): name for name in names if uses[plain_header(name)] == 1}
-        known = {*names, *others}
+        known, today = {*names, *others}, spellings(names)
 
         def spelled(value: Any) -> Any:
             if isinstance(value, tuple):
                 return tuple(map(spelled, value))
-            return value if value is None or value in known else spellings.get(plain_header(value), value)
+            return value if value is None or value in known else today.get(plain_header(value), value)
 
         part.update({setting: spelled(part[setting]) for setting in settings if setting in part})
 

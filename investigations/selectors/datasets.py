@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from investigations import access
 from investigations.errors import Invalid, NotFound
 from investigations.models import Dataset, Job, Membership, Role
+from investigations.pipeline.spelling import plain_header, spellings
 from investigations.selectors.jobs import list_jobs
 from investigations.selectors.stored import stored_table
 from investigations.tables import ReadOptions, Receipt, RowPage, RowQuery, StoredTable, browse
@@ -75,13 +76,14 @@ class Upload:
         """What could break the recipe since the previous file, as sentences."""
         if self.table is None or (previous := self.previous) is None:
             return []
-        types = {column.name: column.type for column in self.table.columns if column.role != "empty"}
-        changes = []
+        types = {column.name: "empty" if column.role == "empty" else column.type for column in self.table.columns}
+        changes, spelled = [], spellings(self.table.names)
         for column in previous.columns:
-            if column.name not in self.table.names:
+            now = types.get(column.name) or types.get(spelled.get(plain_header(column.name), ""))
+            if now is None:
                 changes.append(f"“{column.name}” is gone.")
-            elif column.role != "empty" and types.get(column.name) != column.type:
-                changes.append(f"“{column.name}” was {column.type}, and is now {types.get(column.name, 'empty')}.")
+            elif column.role != "empty" and now != column.type:
+                changes.append(f"“{column.name}” was {column.type}, and is now {now}.")
         return changes
 
 

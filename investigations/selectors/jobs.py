@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from investigations import access
-from investigations.models import Job, Membership
+from investigations.models import Investigation, Job, Membership
 
 
 def list_jobs(member: Membership) -> QuerySet[Job]:
@@ -23,3 +23,17 @@ def get_job(member: Membership, job_id: UUID | str) -> Job:
 
 def latest(member: Membership, *kinds: str) -> Job | None:
     return list_jobs(member).filter(kind__in=kinds).first()
+
+
+def latest_ranking_job(member: Membership, *kinds: str) -> Job | None:
+    """As the page being drawn should see it.
+
+    A quick job can end after the page has read the old ranking. It then counts as running, so that its bar loads the
+    page again, and the old ranking is never announced as the new one.
+    """
+    job = latest(member, *kinds)
+    if job and job.state == Job.State.DONE:
+        as_read = Investigation.objects.filter(pk=member.investigation_id, ranking=member.investigation.ranking_id)
+        if not as_read.exists():
+            job.state = Job.State.RUNNING
+    return job

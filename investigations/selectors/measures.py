@@ -48,7 +48,7 @@ class Measures:
     """An investigation's recipe, beside today's tables."""
 
     def __init__(self, member: Membership, recipe: Recipe | None = None) -> None:
-        self.member, self.recipe = member, recipe or recipes.required(member)
+        self.member, self.recipe = member, recipe or recipes.for_editing(member) or recipes.required(member)
         self._readings = recipes.readings(member, self.recipe)
         self.tables = recipes.tables(self._readings)
 

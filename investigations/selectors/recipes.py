@@ -1,6 +1,7 @@
 """The recipe, the tables that it names, and whether the ranking is still up to date with them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.db.models import F
@@ -8,7 +9,7 @@ from django.db.models import F
 from investigations import access
 from investigations.errors import Invalid
 from investigations.models import Dataset, Membership, Reading, Verdict
-from investigations.pipeline import Recipe, parse_recipe, suggest_key
+from investigations.pipeline import Recipe, parse_recipe, respelled, suggest_key
 from investigations.selectors.stored import stored_table
 from investigations.tables import StoredTable
 
@@ -24,6 +25,15 @@ def current(member: Membership) -> Recipe | None:
 def required(member: Membership) -> Recipe:
     if (recipe := current(member)) is None:
         raise Invalid("There is nothing to rank yet. Upload a file, then choose your list under Matches.")
+    return recipe
+
+
+def for_editing(member: Membership) -> Recipe | None:
+    """With its columns spelled as in today's files, which may have been replaced since it was saved."""
+    recipe = current(member)
+    if recipe is not None and files_changed(member):
+        with suppress(Invalid):  # A file is missing, and the recipe must be open to the edit that mends that.
+            return respelled(recipe, tables(readings(member, recipe)))
     return recipe
 
 

@@ -10,6 +10,7 @@ from investigations.models import Reading, Verdict
 from investigations.pipeline import Recipe, find_rows
 from investigations.selectors.leads import Leads
 from investigations.selectors.stored import run_readings, stored_table
+from investigations.tables import StoredTable
 from linkage import Evidence
 
 # One landlord may have thousands of rows. The export of records holds them all.
@@ -37,6 +38,7 @@ class Record:
     other_cells: list[tuple[str, str]]
     # The primary row that it was matched to. The lead's first row has none.
     primary_key: str | None
+    primary_line: int
     evidence: Evidence | None
     verdict: Verdict | None
     in_run: bool
@@ -70,10 +72,11 @@ def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Sou
     counts = {name: sum(row["in_run"] for row in some) for name, some in shown.items()}
     shown = {name: some[: min(most, counts[name])] + some[counts[name] :] for name, some in shown.items()}
     anchors = sorted({row["primary_row"] for some in shown.values() for row in some})
-    cells = dict(zip(anchors, stored_table(readings[recipe.primary].folder).take(anchors).to_pylist(), strict=True))
+    primary = stored_table(readings[recipe.primary].folder)
+    cells = dict(zip(anchors, primary.take(anchors).to_pylist(), strict=True))
     found = []
     for name, some in shown.items():
-        records = list(_records(leads, name, readings[name], some, cells)) if some else []
+        records = list(_records(leads, name, readings[name], some, primary, cells)) if some else []
         found.append(
             Source(
                 dataset=name,
@@ -118,7 +121,12 @@ def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dic
 
 
 def _records(
-    leads: Leads, name: str, reading: Reading, rows: list[dict[str, Any]], primary_cells: dict[int, dict[str, Any]]
+    leads: Leads,
+    name: str,
+    reading: Reading,
+    rows: list[dict[str, Any]],
+    primary: StoredTable,
+    primary_cells: dict[int, dict[str, Any]],
 ) -> Iterator[Record]:
     table, fields = stored_table(reading.folder), _fields(leads.run.recipe, name)
     matched_on = {column for _, own in fields for column in own}
@@ -135,6 +143,7 @@ def _records(
             compared=[compare(own, joined(cells, own), joined(against, left)) for left, own in fields],
             other_cells=[(column, text) for column, text in cells.items() if text and column not in matched_on],
             primary_key=partner,
+            primary_line=int(primary.lines[row["primary_row"]]),
             evidence=evidence.get(row["pair"]),
             verdict=row["verdict"],
             in_run=row["in_run"],

@@ -18,7 +18,7 @@ def change(member: Membership, edit: Callable[[Recipe | None], Recipe], text: st
     """Apply `edit` to the recipe as it is now, so that two members' changes never undo each other."""
     access.require(member, Role.REPORTER)
     member.investigation = activity.lock(member)
-    before = recipes.current(member)
+    before = recipes.for_editing(member)
     recipe = edit(before)
     _keep_marks(member, before, recipe)
     readings = recipes.readings(member, recipe)

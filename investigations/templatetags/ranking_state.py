@@ -14,7 +14,7 @@ register = template.Library()
 def retraining_state(member: Membership) -> dict[str, Any]:
     """The latest job that makes a ranking, and what the current ranking does not reflect."""
     return {
-        "job": jobs.latest(member, "example", "run", "rank"),
+        "job": jobs.latest_ranking_job(member, "example", "run", "rank"),
         "changes": recipes.changes_since_run(member),
         "audit": audits.failure(member),
     }

@@ -41,6 +41,8 @@ def test_two_reporters_at_once(newsroom, accessible):
     cora.keyboard.type("a]n")
     expect(cora.get_by_text("Different, says Cora")).to_be_visible()
     expect(cora.get_by_text("do not reflect a verdict")).to_be_visible()
+    expect(cora.locator(".record.apart .compared dd").first).to_have_css("text-decoration-line", "line-through")
+    expect(cora.locator(".compared dd").first).to_have_css("text-decoration-line", "none")
     cora.keyboard.press("z")
     expect(cora.get_by_text("Different, says Cora")).to_have_count(0)
     cora.keyboard.type("4k")

@@ -121,3 +121,12 @@ def test_a_starter_shows_its_guesses_and_adds_its_measures(example):
 def test_the_recipe_downloads_as_toml(example):
     text = example.reporter.get("measures/recipe.toml").getvalue().decode()
     assert parse_recipe(tomllib.loads(text)) == recipes.current(example.reporter.member)
+
+
+def test_the_preview_says_when_is_passes_over_cells_that_list_several_values(example):
+    def preview(test):
+        form = SENIORS | {"where.0.test": test, "where.0.value": "HS"}
+        return example.reporter.post("measures/new/", form, **LIVE).text
+
+    assert "leaves out cells that say more, such as “HS, " in preview("is")
+    assert "leaves out" not in preview("has_word")

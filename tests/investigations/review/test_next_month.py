@@ -1,6 +1,9 @@
 """What people decided follows the rows through new files, merges and splits."""
 
-from investigations.models import LinkSet
+import io
+
+from investigations.models import Dataset, LinkSet
+from investigations.services import datasets
 
 
 def work_on(lead):
@@ -113,3 +116,14 @@ def test_a_verdict_needs_rows_that_exist(story):
     body = {"dataset": "parcels", "left_key": "P1", "right_key": "Z9", "same": True}
     reply = story.begin().team.reporter.api("POST", "verdicts/", body)
     assert (reply.status_code, reply.json()["error"]["message"]) == (400, "parcels.csv has no row with the key “Z9”.")
+
+
+def test_headers_in_another_case_are_not_called_gone_before_the_retrain(story):
+    editor, (header, rows) = story.begin().team.editor, story.permits.split("\n", 1)
+    newer = io.BytesIO(f"{header.title()}\n{rows}".encode())
+    datasets.replace_file(editor.member, Dataset.objects.get(name="permits").pk, newer, "next.csv")
+    story.work()
+    dataset = Dataset.objects.get(file_name="next.csv")
+    assert editor.api("GET", f"datasets/{dataset.pk}/").json()["column_changes"] == []
+    assert "gone from the file" not in editor.get("matches/setup/").text
+    assert editor.post("measures/new/", {"kind": "summary", "dataset": "parcels", "how": "count"}).status_code == 302

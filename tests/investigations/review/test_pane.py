@@ -1,0 +1,48 @@
+"""What the review desk says about a lead and about a retrain."""
+
+from investigations.pages import review
+from investigations.pipeline import parse_recipe
+from investigations.services import recipes
+
+
+def pane(story, key):
+    return story.team.reporter.get("review/", {"lead": story.holding(key)["id"]}).text
+
+
+def test_a_retrain_that_ends_while_the_page_is_drawn_is_not_announced_over_the_old_ranking(story, monkeypatch):
+    story.begin().decide("P4", label=9)
+    recipes.retrain(story.team.editor.member)
+    draw = review.lead_context
+
+    def finish_then_draw(*arguments):
+        story.work()
+        return draw(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(review, "lead_context", finish_then_draw)
+        overtaken = story.team.reporter.get("review/?retrained=").text
+    assert "What the model weighs" not in overtaken
+    assert 'hx-trigger="every 400ms"' in overtaken
+    assert "Retrained on 1 labelled lead." in story.team.reporter.get("review/?retrained=").text
+
+
+def test_a_match_names_the_line_that_it_was_compared_with(story):
+    lines = {"P1": 2, "P2": 3, "P3": 4}
+    for record in story.begin().holding("P1")["sources"][1]["records"]:
+        assert f"compared with line {lines[record['primary_key']]} of your list" in pane(story, "P1")
+
+
+def test_a_reason_that_rests_on_a_filled_value_says_so(story):
+    rows = [f"P{number},Owner {number},Elm Row,{2 + number % 3},{100 + number}" for number in range(10, 50)]
+    rows += ["P98,Ada,Elm Row,,9000", "P99,Bo,Elm Row,2,9000"]
+    story.permits = "\n".join(["permit,owner,address,units,fee", *rows])
+    measures = [
+        {"kind": "fill", "name": "Units", "of": "units", "by": ["address"], "ranked": False},
+        {"kind": "arithmetic", "name": "Fee a unit", "how": "ratio", "of": ["fee", "Units"]},
+    ]
+    recipe = parse_recipe(
+        {"primary": "permits", "datasets": {"permits": {}}, "automatic_measures": False, "measures": measures}
+    )
+    recipes.change(story.begin().team.editor.member, lambda _: recipe, "divided the fee")
+    story.retrain()
+    assert ["Estimated" in pane(story, key) for key in ("P98", "P99")] == [True, False]
