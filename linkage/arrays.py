@@ -17,7 +17,7 @@ def to_arrow(values: Array) -> pa.Array:
 
 
 def from_arrow(column: pa.ChunkedArray) -> Array:
-    return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+    return np.asarray(np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()))
 
 
 def strings(values: Sequence[str]) -> pa.Array:

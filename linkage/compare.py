@@ -65,7 +65,9 @@ class Comparer:
     def compare(self, right: Records, left_rows: Array, right_rows: Array) -> Pairs:
         rows = np.array([left_rows, right_rows], np.int64)
         shape = len(self.spec.fields), len(left_rows)
-        pairs = Pairs(*rows, np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros(shape, np.int32))
+        pairs = Pairs(
+            rows[0], rows[1], np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+        )
         for index, field in enumerate(self.spec.fields):
             sides = self.left.fields[index], right.fields[index], rows
             levels, surprise = pairs.levels[index], pairs.surprise[index]
@@ -78,8 +80,8 @@ class Comparer:
                 compare_values(*sides, field.kind == "date", levels)
             self._count_sharers(pairs, right, index)
         people = (pairs.levels > Level.BLANK) & (pairs.levels < Level.WORDS_SAME)
-        rows = len(self.left) + self.right_rows
-        most = np.log(max(self.right_rows, 1) * (rows + FEW_ROWS) / (NAMESAKES * FEW_ROWS))
+        seen = len(self.left) + self.right_rows
+        most = np.log(max(self.right_rows, 1) * (seen + FEW_ROWS) / (NAMESAKES * FEW_ROWS))
         np.minimum(pairs.surprise, np.float32(most), out=pairs.surprise, where=people)
         places = [index for index, field in enumerate(self.spec.fields) if field.kind == "address"]
         for one, other in itertools.combinations(places, 2):
@@ -136,9 +138,9 @@ class Comparer:
         surprise[one + other - kept, twice] = 0
         levels[other, twice[both]] = Level.ADDRESS_REPEATED
         single = np.flatnonzero(their_echo & (agree[0] != agree[1]))
-        field = np.where(agree[0][single], other, one)
-        filled = levels[field, single] != Level.BLANK
-        levels[field[filled], single[filled]] = Level.ADDRESS_ONLY_ONE
+        lacking = np.where(agree[0][single], other, one)
+        filled = levels[lacking, single] != Level.BLANK
+        levels[lacking[filled], single[filled]] = Level.ADDRESS_ONLY_ONE
         neither = np.flatnonzero(~agree[0] & ~agree[1])
         for side, (field, across) in enumerate([(one, other), (other, one)]):
             key = ours[side][pairs.left[neither], WHOLE]

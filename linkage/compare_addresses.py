@@ -7,7 +7,7 @@ from linkage.compare_words import SHORTEST_TYPO, share
 from linkage.compiled import kernel, step
 from linkage.levels import Level
 from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT
-from linkage.records import WHOLE, Words
+from linkage.records import WHOLE, Words, look_ahead
 from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape
 
 SHORTEST_MISTYPED = 6  # Shorter codes, such as years, are too close together for a slip to be told from another.
@@ -31,6 +31,8 @@ def _part_of(number: int, tag: int, longer: int, longer_tag: int) -> bool:
 def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, levels: Array, surprise: Array) -> None:
     """Where the buildings are the same, the caller replaces the surprise by a count of the rows there."""
     for pair in range(pairs.shape[1]):
+        look_ahead(ours, pairs[0], pair)
+        look_ahead(theirs, pairs[1], pair)
         left, right = pairs[0, pair], pairs[1, pair]
         if not ours.keys[left, WHOLE] or not theirs.keys[right, WHOLE]:
             continue

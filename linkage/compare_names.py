@@ -8,7 +8,7 @@ from linkage.compiled import kernel, step
 from linkage.frequencies import CELLS
 from linkage.levels import Level
 from linkage.parse_names import ENDS_GIVEN, GENERATION, GIVEN, HAS_COMMA, INITIAL, LONG, ORGANISATION, STARTS_GIVEN
-from linkage.records import EXTRA, WHOLE, Words
+from linkage.records import EXTRA, WHOLE, Words, look_ahead
 from linkage.spelling import length, role, run_together
 
 Person = tuple[int, int, int, int, int, int]
@@ -151,6 +151,8 @@ def compare_names(
 ) -> None:
     """`order` says for each table whether a name with no comma starts with the surname."""
     for pair in range(pairs.shape[1]):
+        look_ahead(ours, pairs[0], pair)
+        look_ahead(theirs, pairs[1], pair)
         left, right = pairs[0, pair], pairs[1, pair]
         if not ours.keys[left, WHOLE] or not theirs.keys[right, WHOLE]:
             continue

@@ -145,13 +145,17 @@ def compare_phrases(
     if not words_left:
         level = Level.WORDS_OTHER_NUMBER if numbers_left else Level.WORDS_TYPO if inexact else Level.WORDS_SAME
         return level.value, surprise
-    alike = common / (common + our_rest + their_rest)
+    overlap = common / (common + our_rest + their_rest)
     if our_rest == 0 or their_rest == 0:
         level = (
-            Level.WORDS_NEARLY_ALL if alike >= 0.7 else Level.WORDS_WITHIN if alike >= 0.4 else Level.WORDS_FEW_WITHIN
+            Level.WORDS_NEARLY_ALL
+            if overlap >= 0.7
+            else Level.WORDS_WITHIN
+            if overlap >= 0.4
+            else Level.WORDS_FEW_WITHIN
         )
     else:
-        level = Level.WORDS_MOST if alike >= 0.55 else Level.WORDS_HALF if alike >= 0.35 else Level.WORDS_SOME
-        if alike < 0.12:
+        level = Level.WORDS_MOST if overlap >= 0.55 else Level.WORDS_HALF if overlap >= 0.35 else Level.WORDS_SOME
+        if overlap < 0.12:
             return Level.WORDS_DIFFERENT.value, 0.0
-    return level.value, surprise * alike**0.5
+    return level.value, surprise * overlap**0.5

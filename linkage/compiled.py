@@ -4,10 +4,13 @@ import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 import pyarrow as pa
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -16,6 +19,12 @@ MOST_THREADS = 8  # Beyond this the loops wait for memory, not for processors.
 # Callers hand every loop its output arrays, so none needs numba's reference counting, which would double its time.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+if TYPE_CHECKING:
+    signed = int
+else:
+    signed = numba.int64  # numba's `int` leaves an unsigned number unsigned.
 
 
 def kernel(function: Function) -> Function:
@@ -28,6 +37,21 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """A part of a kernel. It cannot be called from Python, which makes it quicker to compile."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """In a kernel, `prefetch(array, row)` starts to bring that row into the processor's cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        content, word = context.make_array(array)(context, builder, arguments[0]), ir.IntType(32)
+        offset = builder.mul(arguments[1], builder.extract_value(content.strides, 0))
+        address = builder.gep(builder.bitcast(content.data, ir.IntType(8).as_pointer()), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])
+
+    return numba.void(array, numba.int64), generate
 
 
 def thread_count(threads: int | None) -> int:

@@ -12,11 +12,12 @@ from typing import Self
 import numpy as np
 
 from linkage.arrays import Array
-from linkage.compiled import kernel, step
+from linkage.compiled import kernel, prefetch, signed, step
 
 NO_HASH = 0xFFFFFFFF  # The hash of a blank, as in datasketch.
 ROOT = 0  # Also stands for "no node".
 BATCH = 1024
+AHEAD = 16
 MOST_NODE_PAIRS = 1_000_000
 LEFT_CROWD = 4  # A node may hold this many times more left rows than right ones: a landlord has many permits.
 
@@ -62,12 +63,12 @@ class Index:
     def arrays(self, tree: int) -> dict[str, Array]:
         return {f"{name}_{tree}": values for name, values in vars(self).items()}
 
-    def descend(self, tree: Tree, hashes: Array) -> tuple[Array, Array]:
-        """The right rows that reach a node, each with the deepest; and how many rows reach each node."""
-        reached, counts = np.empty((hashes.shape[1] + 1, 2), np.int32), np.zeros(len(self.parents), np.int32)
-        batch = np.empty((BATCH, 4), np.int64)
+    def descend(self, tree: Tree, hashes: Array, counts: Array) -> Array:
+        """The right rows that reach a node, each with its deepest. Adds to `counts` the rows that reach each node."""
+        reached = np.empty((hashes.shape[1] + 1, 2), np.int32)
+        batch = np.empty((BATCH, 3), np.int64)
         size = _descend(hashes, np.array(tree.right), tree.skip, self.table, self.sieve, batch, reached, counts)
-        return reached[:size].copy(), counts
+        return reached[:size]
 
     def crowd(self) -> Array:
         """How many left rows reach each node."""
@@ -90,7 +91,7 @@ class Index:
         """`right << 32 | left` for each right row that reaches a left row's chosen node."""
         found = np.empty(counts[chosen].sum(), np.int64)
         chains = np.zeros(len(self.parents), np.int32), np.empty(len(chosen), np.int32)
-        return found[: _pair(self.parents, chosen, counts, reached, *chains, found)]
+        return found[: _pair(self.parents, chosen, reached, *chains, found)]
 
 
 @step
@@ -113,7 +114,7 @@ def _grow(hashes: Array, path: Array, skip: int, table: Array, sieve: Array, par
     for row in range(hashes.shape[1]):
         key = parent = 0
         for depth in range(len(path) if hashes[path[0], row] != NO_HASH else 0):
-            key = _extend(key, np.int64(hashes[path[depth], row]))
+            key = _extend(key, signed(hashes[path[depth], row]))
             if depth < skip:
                 continue
             if depth == skip:
@@ -136,22 +137,20 @@ def _descend(
         alive = 0
         for row in range(start, start + len(batch) if start + len(batch) < len(first) else len(first)):
             at = np.uint64(row)
-            key = _extend(_extend(0, np.int64(first[at])) if skip else 0, np.int64(second[at]))
+            key = _extend(_extend(0, signed(first[at])) if skip else 0, signed(second[at]))
             batch[np.uint64(alive), 0], batch[np.uint64(alive), 1] = row, key
             alive += sieve[np.uint64(key >> 35 & len(sieve) - 1)] >> (key >> 32 & 7) & 1
         for depth in range(skip, len(path)):
             entering, alive, values = alive, 0, hashes[path[depth]]
             for index in range(entering):
                 if depth > skip:
-                    batch[index, 1] = _extend(batch[index, 1], np.int64(values[batch[index, 0]]))
+                    batch[index, 1] = _extend(batch[index, 1], signed(values[batch[index, 0]]))
                 else:
                     batch[index, 2] = ROOT
-                batch[index, 3] = table[batch[index, 1] >> 36 & len(table) - 1]
+                prefetch(table, batch[index, 1] >> 36 & len(table) - 1)
             for index in range(entering):
-                row, key, above, content = batch[index, 0], batch[index, 1], batch[index, 2], batch[index, 3]
-                if (content != 0) & (content >> 32 != key << 28 >> 32):
-                    content = table[_cell(table, key)]
-                node = content & 0xFFFFFFFF
+                row, key, above = batch[index, 0], batch[index, 1], batch[index, 2]
+                node = table[_cell(table, key)] & 0xFFFFFFFF
                 counts[node] += 1
                 batch[alive, 0], batch[alive, 1], batch[alive, 2] = row, key, node
                 reached[size, 0], reached[size, 1] = row, above
@@ -163,20 +162,23 @@ def _descend(
 
 
 @kernel
-def _pair(
-    parents: Array, chosen: Array, counts: Array, reached: Array, first: Array, following: Array, found: Array
-) -> int:
+def _pair(parents: Array, chosen: Array, reached: Array, first: Array, following: Array, found: Array) -> int:
     """The left rows that chose a node form a chain, numbered from 1: `first` starts it and `following` goes on."""
     for left in range(len(chosen)):
-        if counts[chosen[left]]:
+        if left + AHEAD < len(chosen):
+            prefetch(first, chosen[left + AHEAD])
+        if chosen[left]:
             following[left], first[chosen[left]] = first[chosen[left]], left + 1
     size = 0
     for index in range(len(reached)):
+        if index + AHEAD < len(reached):
+            prefetch(first, reached[index + AHEAD, 1])
+            prefetch(parents, reached[index + AHEAD, 1])
         node = reached[index, 1]
         while node:
             entry = first[node]
             while entry:
-                found[size] = np.int64(reached[index, 0]) << 32 | entry - 1
+                found[size] = signed(reached[index, 0]) << 32 | entry - 1
                 size, entry = size + 1, following[entry - 1]
             node = parents[node]
     return size

@@ -44,7 +44,7 @@ def count_words(records: Records, spec: LinkSpec) -> dict[str, Array]:
                 )
             _count(words, values, _COUNTED_ROLES[field.kind], counts[f"words_{index}"])
         if field.kind == "name":
-            rows = np.bincount(words.keys[:, EXTRA] & ~names.LONG, minlength=names.LONG)
+            rows = np.bincount(words.keys[:, EXTRA] % names.LONG, minlength=names.LONG)
             counts[f"styles_{index}"] = rows
     return counts
 

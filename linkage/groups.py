@@ -50,12 +50,12 @@ class _Edges:
     right: Array
     strength: Array
     pair: Array
-    direct: Array
+    route: Array
     apart: Array
 
     def take(self, kept: Array) -> "_Edges":
         return _Edges(
-            self.left[kept], self.right[kept], self.strength[kept], self.pair[kept], self.direct[kept], self.apart
+            self.left[kept], self.right[kept], self.strength[kept], self.pair[kept], self.route[kept], self.apart
         )
 
 
@@ -84,7 +84,8 @@ def group(
     strength = np.concatenate([each.strength for each in sets])
     apart = np.concatenate([each.apart + np.array([0, offset]) for each, offset in zip(sets, offsets, strict=False)])
 
-    joins, accepted = strength >= SURE, np.ones(len(strength), bool)
+    joins = (strength >= SURE) & (np.concatenate([each.route for each in sets]) != Route.ONE_OF_SEVERAL)
+    accepted = np.ones(len(strength), bool)
     root = components(offsets[-1], first[joins], second[joins])
     large = np.bincount(root[:primary_rows], minlength=primary_rows)[root[first]] > LARGE_PARTY
     if (doubtful := joins & large & (strength < SURE_FOR_LARGE)).any():
@@ -107,10 +108,10 @@ def group(
 
 
 def _edges(links: Links | None, verdicts: Sequence[Verdict], cut_off: float | None) -> _Edges:
-    keys, strength, direct = np.empty(0, np.int64), np.empty(0), np.empty(0, bool)
+    keys, strength, route = np.empty(0, np.int64), np.empty(0), np.empty(0, np.uint8)
     if links is not None:
         keys, strength = pair_keys(links.column("left"), links.column("right")), links.column("probability")
-        direct = links.column("route") == Route.DIRECT
+        route = links.column("route")
         cut_off = links.spec.min_probability if cut_off is None else cut_off
     latest = {(verdict.left, verdict.right): verdict.same for verdict in verdicts}
     decided, same = np.array(list(latest), np.int64).reshape(-1, 2), np.array(list(latest.values()), bool)
@@ -121,7 +122,8 @@ def _edges(links: Links | None, verdicts: Sequence[Verdict], cut_off: float | No
     keys = np.concatenate([keys[accepted], decided_keys[same]])
     strength = np.concatenate([strength[accepted], np.full(same.sum(), DECIDED)])
     pair = np.concatenate([np.flatnonzero(accepted), stored[same]])
-    return _Edges(keys >> 32, keys & 0xFFFFFFFF, strength, pair, np.append(direct, False)[pair], decided[~same])
+    route = np.concatenate([route[accepted], np.full(same.sum(), Route.VERDICT)])
+    return _Edges(keys >> 32, keys & 0xFFFFFFFF, strength, pair, route, decided[~same])
 
 
 def _allowed(first: Array, second: Array, apart: Array) -> list[bool]:
@@ -152,7 +154,7 @@ def _members(party: Array, edges: _Edges) -> Members:
     keys = pair_keys(party[edges.left], edges.right)
     # A row's own evidence reads better than a second hop's, though the party's strongest link gives the probability.
     strength = edges.strength[best_of_each(keys, edges.strength)]
-    best = best_of_each(keys, edges.strength + (edges.direct | (edges.strength == DECIDED)))
+    best = best_of_each(keys, edges.strength + ~np.isin(edges.route, [Route.REPEAT, Route.RECORD]))
     allowed = ~np.isin(keys[best], pair_keys(party[edges.apart[:, 0]], edges.apart[:, 1]))
     # A record names one party: where a person has said which, the model's other candidates lose it.
     claimed = edges.right[best[allowed & (strength == DECIDED)]]

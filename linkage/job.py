@@ -123,9 +123,11 @@ class Job:
         self.tick()
         distinct, comparer = self.store["left"]["distinct"], self._comparer("direct")
 
-        def compare(left_rows: Array, right_rows: Array) -> Pairs:
+        def compare(left_rows: Array, right_rows: Array) -> tuple[Pairs, Array]:
             needed, position = np.unique(right_rows, return_inverse=True)
-            return comparer.compare(self._take_right(needed), distinct[left_rows], position)
+            right, rows = self._take_right(needed), distinct[left_rows]
+            uneven = comparer.left.several(self.spec)[rows] != right.several(self.spec)[position]
+            return comparer.compare(right, rows, position), uneven
 
         right_rows = None if self.right is None else len(self.right)
         return to_links(found, distinct, records, self.verdicts, compare, model, right_rows)

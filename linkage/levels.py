@@ -60,6 +60,7 @@ class Route(IntEnum):
     REPEAT = 1
     RECORD = 2
     VERDICT = 3
+    ONE_OF_SEVERAL = 4  # A person and a couple: a match, but no reason to make the couple one party.
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ MOST_LOOKALIKES = np.array([1000, 100, 10])
 CLOSENESS = 0.15  # Within a level, look-alikes thin out as the shared words get rarer.
 RARE = 4  # The surprise from which a shared value points to a party and not to a state or a year.
 HIGHEST_LIKELIHOOD = 1e11
-NAMELESS = 0.3  # The highest odds where the names are missing: an address says where, not who.
+NAMELESS = 0.3  # The highest odds with no name to go by: an address says where, not who.
 HOPELESS = -7  # Log-odds, with no rate below the lenient one, under which a pair is dropped before learning.
 LENIENT_RATE = 0.03
 
@@ -124,8 +124,7 @@ class Patterns:
         self.tilt = np.exp(-CLOSENESS * closeness)
         self.most_lookalikes = self.default_lookalikes * MOST_LOOKALIKES[np.minimum(firmness, 2)]
 
-        kinds = np.array([field.kind for field in spec.fields])
-        self.nameless = (levels[kinds != "address"] == Level.BLANK).all(axis=0) & ("name" in kinds)
+        self.nameless = only_addresses(levels, spec)
 
     def likelihoods(self, model: Model, lookalikes: Array) -> tuple[Array, Array]:
         """Each pair's likelihood ratio, and how likely it is a look-alike if it is no match."""
@@ -134,6 +133,16 @@ class Patterns:
         others = self.chance + alike
         highest = np.where(self.nameless, NAMELESS / max(model.first, model.further), HIGHEST_LIKELIHOOD)
         return np.minimum((matches / (1 - model.taken))[self.pattern] / others, highest[self.pattern]), alike / others
+
+
+def only_addresses(levels: Array, spec: LinkSpec) -> Array:
+    """Whether nothing but addresses ties each pair: its names are missing or, between persons, another person's."""
+    kinds = np.array([field.kind for field in spec.fields])
+    nobody = [Level.BLANK]
+    if spec.same == "person":
+        nobody += [Level.PERSON_OTHER_GENERATION, Level.PERSON_SURNAME, Level.PERSON_DIFFERENT]
+    unnamed = np.isin(levels[kinds == "name"], nobody).all(axis=0) & ("name" in kinds)
+    return np.asarray(unnamed & ~AGREES[levels[(kinds != "name") & (kinds != "address")]].any(axis=0))
 
 
 def worth_keeping(pairs: Pairs, spec: LinkSpec, right_rows: int) -> Array:

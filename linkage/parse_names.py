@@ -22,7 +22,7 @@ from linkage.spelling import (
 # Roles that words keep, then roles that only the word lists give.
 WORD, INITIAL, GENERATION, GIVEN, TRADE, FORM, FILLER, JOINER, CUT_FORM, CUT_FILLER = range(1, 11)
 # Flags of a whole name.
-ORGANISATION, HAS_COMMA, STARTS_GIVEN, ENDS_GIVEN, LONG = 1, 2, 4, 8, 16
+ORGANISATION, HAS_COMMA, STARTS_GIVEN, ENDS_GIVEN, LONG, SEVERAL = 1, 2, 4, 8, 16, 32
 SHORTEST_CUT = 18  # Characters: a name this long may have been cut off at the width of its column.
 MOST_WORDS = 60  # Comparisons keep one bit for each word; later words are left out.
 LONGEST_PERSON = 5  # Full words in one person's name.
@@ -94,4 +94,4 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
         starts[row + 1] = count
         keys[row, 0] = whole & 0x7FFFFFFF | 1 if count > first else 0
         keys[row, 1] = base & 0x7FFFFFFF | 1 if count > first else 0
-        keys[row, 2] = flags | (written > SHORTEST_CUT) * LONG
+        keys[row, 2] = flags | (written > SHORTEST_CUT) * LONG | (party > 0 and in_party > 0) * SEVERAL

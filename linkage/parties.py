@@ -14,7 +14,9 @@ from linkage.spec import LOWEST_PROBABILITY, SURE
 
 QUICK_ROUNDS, ROUNDS = 6, 15
 BRIDGE = 0.95  # Only a link this likely lends its record's other address and spelling to the party.
-REPEATS_ARE_USUAL = 0.05  # With this share of repeats in the left table, two rows that share a record are one party.
+REPEATS_ARE_USUAL = (
+    0.05  # With this share of repeats among the matching rows, two rows that share a record are one party.
+)
 SECOND_HAND = 0.5  # Evidence through another record counts for a little less than a row's own.
 FAINT = 1e-4  # No prior makes a link of a likelihood this small.
 BY_RECORD, BY_KIN = -1, -2
@@ -47,8 +49,9 @@ def find_parties(model: Model, pairs: Pairs, verdicts: Array, repeats: Pairs, co
     # Rows that only resemble each other are too often a series of different things.
     repeats = repeats.take(np.flatnonzero(FIRMNESS[repeats.levels].any(axis=0)))
     plain = ((FIRMNESS[repeats.levels] > 0) & (repeats.surprise > RARE)).sum(axis=0) >= 2
-    repeated_rows = np.count_nonzero(np.bincount(repeats.left[plain & (repeats.left != repeats.right)]))
-    usual = copies.sum() - rows + repeated_rows >= REPEATS_ARE_USUAL * rows
+    recurs, promising = copies > 1, np.zeros(rows, bool)
+    recurs[repeats.left[plain]] = promising[pairs.left[model.likelihoods(pairs) > 1]] = True
+    usual = np.sum(recurs & promising) >= REPEATS_ARE_USUAL * promising.sum()
 
     contest = Contest(pairs.left, None if usual else pairs.right, _outright(pairs))
     model, likelihoods = learn(model, pairs, contest, verdicts, rows, QUICK_ROUNDS)

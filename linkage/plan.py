@@ -11,10 +11,15 @@ from linkage import parse_names as names
 from linkage.arrays import Array
 from linkage.forest import NO_HASH, Tree
 from linkage.records import BASE, LOCAL, WHOLE, Records
-from linkage.signatures import LANES, hyperplanes, minhash, shingles
+from linkage.signatures import hyperplanes, minhash, shingles
 from linkage.spec import LinkSpec
 
 SMALL = 60_000  # Up to this many rows in a table, a far wider search still takes no time.
+# For large tables, then for small ones:
+SIGNATURES = 8, 32  # hash values kept for each field,
+INDEXES = 12, 48  # trees of them,
+NEIGHBOURS = 6, 12  # the most right rows in a node that counts as uncrowded,
+WIDEST = 24, 200  # and the most that are taken from a deepest node.
 DEPTH = 4
 PLANES = 32
 WIDEST_EXACT = 20_000  # Rows that agree outright on the main field and another: one landlord may have thousands.
@@ -66,8 +71,8 @@ def main_field(spec: LinkSpec) -> int:
 def plan_search(spec: LinkSpec, seed: int, rows: int, exact: bool = False) -> Plan:
     """A plan for tables of up to `rows` rows. An `exact` one has only the trees of whole values."""
     small = rows <= SMALL
-    signature = 0 if exact else 4 * LANES if small else LANES
-    neighbours, widest = (12, 200) if small else (6, 24)
+    signature = 0 if exact else SIGNATURES[small]
+    neighbours, widest = NEIGHBOURS[small], WIDEST[small]
     main, draw = main_field(spec), random.Random(seed)
     others = [index for index in range(len(spec.fields)) if index != main]
     places = [index for index, field in enumerate(spec.fields) if field.kind == "address"]
@@ -112,6 +117,6 @@ def plan_search(spec: LinkSpec, seed: int, rows: int, exact: bool = False) -> Pl
     # Most trees mix the main field with another; some hold it alone, and some leave it out.
     mixes = [*((main, other) for other in others), (main,), *((other, main) for other in others)]
     mixes += list(itertools.combinations(others, 2))[: len(spec.fields)]
-    for fields in itertools.islice(itertools.cycle(mixes), 0 if exact else spec.indexes or (48 if small else 12)):
+    for fields in itertools.islice(itertools.cycle(mixes), 0 if exact else spec.indexes or INDEXES[small]):
         add(*drawn(*itertools.islice(itertools.cycle(fields), depth)), skip=int(not small and depth > 1))
     return Plan(spec, seed, signature, neighbours, tuple(trees), counters)

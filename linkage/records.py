@@ -11,7 +11,7 @@ import pyarrow as pa
 from linkage import parse_addresses as addresses
 from linkage import parse_names as names
 from linkage.arrays import Array, ranges, strings
-from linkage.compiled import kernel
+from linkage.compiled import kernel, prefetch, signed, step
 from linkage.lexicon import given_names, lines, word_list
 from linkage.spec import Kind, LinkSpec
 from linkage.spelling import look_up, mix
@@ -19,6 +19,8 @@ from linkage.text import field_text, split
 
 # A row's keys. A whole key of 0 means a blank; only an address has a local key.
 WHOLE, BASE, EXTRA, LOCAL = range(4)
+
+AHEAD = 4
 
 # Each list, the role it gives, and whether its spellings become the first of their line. Later lists win.
 _LISTS: dict[Kind, tuple[tuple[str, int, bool], ...]] = {
@@ -89,10 +91,23 @@ class Records:
     def take(self, rows: Array) -> Self:
         return type(self)(tuple(field.take(rows) for field in self.fields))
 
+    def slice(self, start: int, stop: int) -> Self:
+        return type(self)(
+            tuple(Words(words, starts[start : stop + 1], keys[start:stop]) for words, starts, keys in self.fields)
+        )
+
     def blank(self, ignored: Sequence[Array]) -> None:
         """Treat each field's values with these whole keys as missing."""
         for field, keys in zip(self.fields, ignored, strict=True):
             _blank(field.keys, open_table(keys[keys != 0, None].astype(np.int64)))
+
+    def several(self, spec: LinkSpec) -> Array:
+        """Whether each row names more than one person."""
+        found = np.zeros(len(self), bool)
+        for field, words in zip(spec.fields, self.fields, strict=True):
+            if field.kind == "name":
+                found |= words.keys[:, EXTRA] & (names.SEVERAL | names.ORGANISATION) == names.SEVERAL
+        return found
 
     def fingerprints(self, rows: Array) -> Array:
         """Equal for rows that read the same. Sorting by them gives an order that does not depend on the file's."""
@@ -147,6 +162,16 @@ def _lists(kind: Kind) -> Array:
     return open_table(np.column_stack([found[:, 1] >> 32, standards[:, 0], standards[:, 1] | np.array(roles) << 16]))
 
 
+@step
+def look_ahead(field: Words, rows: Array, position: int) -> None:
+    """Fetch the rows that come next. In a large table, waiting for memory takes longer than comparing."""
+    if position + 2 * AHEAD < len(rows):
+        prefetch(field.starts, rows[position + 2 * AHEAD])
+        prefetch(field.keys, rows[position + 2 * AHEAD])
+        prefetch(field.words, field.starts[rows[position + AHEAD]])
+        prefetch(field.words, field.starts[rows[position + AHEAD] + 1] - 1)
+
+
 @kernel
 def _fill(table: Array, entries: Array) -> None:
     for entry in range(len(entries)):
@@ -158,7 +183,7 @@ def _fill(table: Array, entries: Array) -> None:
 @kernel
 def _blank(keys: Array, ignored: Array) -> None:
     for row in range(len(keys)):
-        if ignored[look_up(ignored, np.int64(keys[row, WHOLE])), 0] or not keys[row, WHOLE]:
+        if ignored[look_up(ignored, signed(keys[row, WHOLE])), 0] or not keys[row, WHOLE]:
             for key in range(keys.shape[1]):
                 keys[row, key] = 0
 
@@ -166,6 +191,7 @@ def _blank(keys: Array, ignored: Array) -> None:
 @kernel
 def _add_to_fingerprints(field: Words, rows: Array, prints: Array) -> None:
     for index in range(len(rows)):
+        look_ahead(field, rows, index)
         row = rows[index]
         value = mix(prints[index] + field.keys[row, EXTRA] + 1)
         if field.keys[row, WHOLE]:

@@ -11,7 +11,7 @@ from linkage.compare import Pairs
 from linkage.gather import Distinct
 from linkage.levels import Route
 from linkage.links import Links
-from linkage.model import Model
+from linkage.model import NAMELESS, Model, only_addresses
 from linkage.spec import LOWEST_PROBABILITY, LinkError, Verdict
 
 NEARLY_CERTAIN = 1 - 1e-6  # Log-odds must stay finite for the evidence to add up.
@@ -34,11 +34,14 @@ def to_links(
     distinct: Array,
     records: Distinct,
     verdicts: Sequence[Verdict],
-    compare: Callable[[Array, Array], Pairs],
+    compare: Callable[[Array, Array], tuple[Pairs, Array]],
     model: Model,
     right_rows: int | None,
 ) -> Links:
-    """`distinct` gives each left row's distinct row. With no `right_rows`, the pairs are the left table's repeats."""
+    """`distinct` gives each left row's distinct row. With no `right_rows`, the pairs are the left table's repeats.
+
+    `compare` takes left and right rows, and also says where one names several people and the other does not.
+    """
     repeats = right_rows is None
     likely = np.flatnonzero(found.probability >= LOWEST_PROBABILITY)
     record, rows = records.record, records.rows
@@ -66,14 +69,20 @@ def to_links(
     keys = pair_keys(np.minimum(left, right), np.maximum(left, right)) if repeats else pair_keys(left, right)
     kept = best_of_each(keys, probability + (route == Route.VERDICT))
     kept = kept[left[kept] != right[kept]] if repeats else kept
-    pairs, probability = compare(left[kept], right[kept]), probability[kept]
+    (pairs, uneven), probability = compare(left[kept], right[kept]), probability[kept]
+    route = route[kept]
+    if model.spec.same == "person":
+        # A couple's record is each partner's, so a second hop can lead from one partner to the other.
+        astray = only_addresses(pairs.levels, model.spec) & (route != Route.VERDICT)
+        probability[astray] = np.minimum(probability[astray], NAMELESS / (1 + NAMELESS))
+        route[uneven & (route != Route.VERDICT)] = Route.ONE_OF_SEVERAL
     weights = model.weights(pairs).astype(np.float32)
     context = np.log(probability / (1 - probability)) - model.prior - weights.sum(axis=0, dtype=np.float64)
     columns = {
         "left": (keys[kept] >> 32).astype(np.int32),
         "right": (keys[kept] & 0xFFFFFFFF).astype(np.int32),
         "probability": probability,
-        "route": route[kept],
+        "route": route,
         "context": context.astype(np.float32),
     }
     for index, parts in enumerate(zip(pairs.levels, weights, pairs.shared, strict=True)):

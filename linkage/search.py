@@ -14,7 +14,7 @@ from linkage.model import worth_keeping
 from linkage.plan import Plan
 from linkage.records import Records
 
-BATCH = 1 << 16  # Pairs compared at a time: few enough to stay in the processor's cache.
+BATCH = 1 << 16  # Rows hashed or pairs compared at a time: few enough to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,15 @@ class Search:
 
     def survey(self, right: Records) -> dict[str, Array]:
         """Where a slice's rows fall in each tree."""
-        hashes, trees = self.plan.hashes(right), range(len(self.indexes))
-        found = [self.indexes[tree].descend(self.plan.trees[tree], hashes) for tree in trees]
-        return {
-            f"{name}_{tree}": found[tree][part] for tree in trees for part, name in enumerate(("reached", "counts"))
-        }
+        counts = [np.zeros(len(index.parents), np.int32) for index in self.indexes]
+        reached: list[list[Array]] = [[] for _ in self.indexes]
+        for start in range(0, len(right) + 1, BATCH):
+            hashes = self.plan.hashes(right.slice(start, start + BATCH))
+            for tree, index in enumerate(self.indexes):
+                found = index.descend(self.plan.trees[tree], hashes, counts[tree])
+                reached[tree].append(found + np.array([start, 0], np.int32))
+        survey = {f"reached_{tree}": np.concatenate(parts) for tree, parts in enumerate(reached)}
+        return survey | {f"counts_{tree}": values for tree, values in enumerate(counts)}
 
     def choose(self, surveys: Sequence[Mapping[str, Array]], threads: int = 1) -> dict[str, Array]:
         """From every slice's survey: each left row's node in each tree, and how many right rows share its values."""

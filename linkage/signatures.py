@@ -3,11 +3,10 @@
 import numpy as np
 
 from linkage.arrays import Array
-from linkage.compiled import kernel, step
+from linkage.compiled import kernel, signed, step
 from linkage.records import WHOLE, Words
 from linkage.spelling import LETTERS, SPELLED, head, length, mix, role, shape
 
-LANES = 8  # Hashes are computed this many at a time, which fills a vector register.
 EDGE = 4  # A longer word also counts by its first and last letters, so that a typo leaves part of it alike.
 
 
@@ -20,7 +19,7 @@ def permutations(count: int, seed: int) -> Array:
 
 def shingles(field: Words, roles: int) -> tuple[Array, Array]:
     """Each row's set as 32-bit hashes, and where each row's start. `roles` has a bit for each role that counts."""
-    values = np.empty(2 * len(field.words), np.uint32)
+    values = np.empty(2 * (field.starts[-1] - field.starts[0]), np.uint32)
     starts = np.zeros(len(field.starts), np.int64)
     _shingle(field, roles, values, starts)
     return values, starts
@@ -69,7 +68,7 @@ def _minima(values: Array, starts: Array, affine: Array, lowest: Array, out: Arr
         for index in range(len(lowest)):
             lowest[index] = 0xFFFFFFFF
         for position in range(starts[row], starts[row + 1]):
-            value = np.uint32(_finalise(np.int64(values[position])))
+            value = np.uint32(_finalise(signed(values[position])))
             for index in range(len(lowest)):
                 permuted = np.uint32(affine[0, index] * value + affine[1, index])
                 lowest[index] = permuted if permuted < lowest[index] else lowest[index]
@@ -84,7 +83,7 @@ def _sides(values: Array, starts: Array, affine: Array, sums: Array, out: Array)
         for plane in range(len(sums)):
             sums[plane] = 0
         for position in range(starts[row], starts[row + 1]):
-            value = np.uint32(_finalise(np.int64(values[position])))
+            value = np.uint32(_finalise(signed(values[position])))
             for plane in range(len(sums)):
                 sums[plane] += np.int32(affine[0, plane] * value + affine[1, plane])
         for index in range(len(out)):

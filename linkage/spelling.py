@@ -7,7 +7,7 @@ a hash of the whole word (31 bits), then a byte each for its party, its role, it
 import numpy as np
 
 from linkage.arrays import Array
-from linkage.compiled import kernel, step
+from linkage.compiled import kernel, signed, step
 
 SPELLED = 10
 ZERO = 27  # Letters are 1 to 26, digits 27 to 36, and other scripts share 37 to 63.
@@ -74,7 +74,7 @@ def split_words(text: Array, offsets: Array, whole: bool, words: Array, starts: 
         spelling = beyond = size = form = digits = before = 0
         end = offsets[row + 1]
         for position in range(offsets[row], end + 1):
-            code = np.int64(CODES[text[np.uint64(position)]]) if position < end else _GAP
+            code = signed(CODES[text[np.uint64(position)]]) if position < end else _GAP
             if code < ZERO and size < SPELLED:
                 spelling, size, form = spelling | code << 6 * size, size + 1, form | LETTERS
             elif code < _SKIP:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from linkage import STAGES, Field, LinkError, LinkSpec, Verdict, common_values, link, run_stage
+from linkage import STAGES, Field, LinkError, LinkSpec, Verdict, common_values, group, link, run_stage
 
 PEOPLE = ["name", "address"]
 LEFT = [["Robert Quill", "12 Larch St"], ["Tarnwick Holdings LLC", "PO Box 7"], ["Maria Brellow", "9 Elm Ave Apt 4"]]
@@ -228,3 +228,16 @@ links.evidence([0]), linkage.group(links.left_rows, {"utilities": links}), linka
 sys.exit("numba" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
+
+
+def test_partners_stay_two_persons_whatever_they_share(link_rows, likely):
+    words, kinds = invented(80), ["name", "address", "address2"]
+    left, right = [], []
+    for word in words:
+        places = [f"7 {word} St", f"9 {word[::-1]} Rd"]
+        left += [[f"Robert {word}", *places], [f"Helen {word}", *places]]
+        right += [[f"{word}, ROBERT", *places], [f"{word}, HELEN", *places], [f"{word}, ROBERT & HELEN", *places]]
+    links = link_rows(kinds, left, right)
+    assert set(likely(links)) == {(row, row // 2 * 3 + own) for row in range(160) for own in (row % 2, 2)}
+    assert len(group(160, {"roll": links}, link_rows(kinds, left, None))) == 160
+    assert len(group(160, {"roll": link_rows(kinds, left, right, same="household")})) == 80

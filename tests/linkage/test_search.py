@@ -51,7 +51,8 @@ def test_a_tree_gives_the_pairs_that_comparing_all_prefixes_gives(skip):
     left[0, :9] = right[0, :9] = NO_HASH
     tree, neighbours = Tree((0, 1, 2), (0, 1, 2), skip, widest=15), 5
     index = Index.build(tree, left)
-    reached, counts = index.descend(tree, right)
+    counts = np.zeros(len(index.parents), np.int32)
+    reached = index.descend(tree, right, counts)
     found = index.pairs(index.choose(tree, counts, neighbours), reached, counts)
 
     expected = []
