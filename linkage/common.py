@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from linkage.arrays import Array, pair_keys, run_starts
-from linkage.parse_names import ORGANISATION
+from linkage.parse_names import ENDS_GIVEN, HAS_COMMA, ORGANISATION, STARTS_GIVEN
 from linkage.records import BASE, EXTRA, WHOLE, Records, listed_placeholders, value_keys
 from linkage.spec import Kind, LinkSpec
 
@@ -17,7 +17,8 @@ FILLER_SHARE = 0.01  # A date or identifier in this share of the rows...
 FILLER_EXCESS = 20  # ...and this many times as common as the usual one, is what a clerk types for "unknown".
 OWN_WORDS = 0.5  # MARIA GARCIA is a small part of all the Marias; NAME SUPPRESSED is most of each of its words.
 MOST_SHOWN = 15
-SURVEYED_ROWS = 1_000_000
+SURVEYED_ROWS = 100_000
+_PERSONAL = HAS_COMMA | STARTS_GIVEN | ENDS_GIVEN
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,20 @@ def common_values(left: pa.Table, right: pa.Table | None, spec: LinkSpec) -> lis
         for side, table in sides
         for start in range(0, len(table), SURVEYED_ROWS)
     ]
-    keys = [[words.keys[:, WHOLE] for words in Records.read(table, spec, side).fields] for side, table in parts]
+    keys = [
+        [words.keys[:, [WHOLE, EXTRA]] for words in Records.read(table, spec, side).fields] for side, table in parts
+    ]
     ends = np.cumsum([len(table) for _, table in parts])
     common = []
     for index, field in enumerate(spec.fields if parts else ()):
-        values = np.concatenate([part[index] for part in keys])
+        values, flags = np.concatenate([part[index] for part in keys]).T.copy()
         distinct, counts = np.unique(values[values != 0], return_counts=True)
         skipped = np.isin(distinct, ignored[index])
         edited = np.isin(distinct, value_keys(spec.keep, field.kind))
         hubs = counts >= max(HUB_ROWS, FILLER_EXCESS * np.median(counts) if len(counts) else 0)
+        if field.kind == "name":
+            # JOHN SMITH is common, but nobody should be asked to ignore him.
+            hubs[hubs] = ~np.isin(distinct[hubs], values[(flags & ORGANISATION == 0) & (flags & _PERSONAL != 0)])
         order = np.argsort(-counts, kind="stable")
         shown = (skipped | edited)[order] | (hubs[order] & (np.cumsum((hubs & ~skipped)[order]) <= MOST_SHOWN))
         for position in order[shown]:

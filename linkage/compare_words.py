@@ -89,7 +89,7 @@ def compare_phrases(
     ours: Array, start: int, stop: int, theirs: Array, begin: int, end: int, shares: Array, nicknames: Array
 ) -> tuple[int, float]:
     """The level at which two lists of words agree, and the log of the chance that a random one agrees as well."""
-    mine = yours = inexact = 0
+    mine = yours = inexact = loose = distinctive = 0
     common = rarest = 0.0
     for attempt in range(3):
         for one in range(start, stop):
@@ -113,13 +113,18 @@ def compare_phrases(
                     if alike == UNLIKE:
                         short = length(tag) < length(other_tag)
                         size = length(tag) if short else length(other_tag)
-                        if size < SHORTEST_STEM or 5 * size > 4 * (length(other_tag) if short else length(tag)):
+                        if size < SHORTEST_TYPO or 5 * size > 4 * (length(other_tag) if short else length(tag)):
                             continue
                         if not _abbreviates(
                             spelling if short else other_spelling, other_spelling if short else spelling
                         ):
                             continue
                     inexact += 1
+                    # HALL and HILL, or MART and MARTINEZ, are one word only where the rest of the name says so.
+                    last = one == stop - 1 and other == end - 1
+                    brief = length(tag) <= SHORTEST_TYPO and length(other_tag) <= SHORTEST_TYPO
+                    loose += alike == NICKNAME or (alike == SHORTENED and not last) or brief
+                distinctive += attempt < 2 and role(tag) != TRADE
                 usual = (
                     share(shares, tag) if share(shares, tag) > share(shares, other_tag) else share(shares, other_tag)
                 )
@@ -144,6 +149,8 @@ def compare_phrases(
     surprise = rarest + LATER_WORDS * (common - rarest)
     if not words_left:
         level = Level.WORDS_OTHER_NUMBER if numbers_left else Level.WORDS_TYPO if inexact else Level.WORDS_SAME
+        if loose and not distinctive and not numbers_left:
+            return Level.WORDS_HALF.value, surprise / 2
         return level.value, surprise
     overlap = common / (common + our_rest + their_rest)
     if our_rest == 0 or their_rest == 0:

@@ -182,4 +182,4 @@ def _counts_up(column: pa.ChunkedArray) -> bool:
     """Two files that each number their own rows overlap without naming the same things."""
     values = pc.unique(column.slice(0, SKETCH_VALUES)).drop_null().to_pylist()
     numbers = [int(match[0]) for value in values if (match := re.search(r"[0-9]{1,18}$", value))]
-    return len(numbers) == len(values) and max(numbers) - min(numbers) < 2 * len(column)
+    return len(numbers) == len(values) and max(numbers, default=0) - min(numbers, default=0) < 2 * len(column)

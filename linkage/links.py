@@ -178,10 +178,11 @@ class Links:
         else:
             several = sum(field.kind == "address" for field in self.spec.fields) > 1
             sentence = ", ".join(
-                _phrase(field, level)
-                + (f" in {field.left[0]}" if several and field.kind == "address" else "")
+                (_which_address(field, level) if several and field.kind == "address" else _phrase(field, level))
                 + (_commonness(level, shared, " (shared by {:,} records)") if field.kind == "address" else "")
-                for field, level, shared in found
+                for field, level, shared in sorted(
+                    found, key=lambda each: each[0].kind != "name" and not AGREES[each[1]]
+                )
             )
         parts = [_capitalise(sentence), ROUTES.get(pair["route"], "")]
         return ". ".join(part for part in parts if part)
@@ -189,6 +190,15 @@ class Links:
 
 def _phrase(field: Field, level: Level) -> str:
     return MEANINGS[level].phrase.format(noun=field.label if field.kind in ("identifier", "text") else field.kind)
+
+
+def _which_address(field: Field, level: Level) -> str:
+    """“same rental address” or “same unit at the rental address”, for a column such as rental_address."""
+    words = [word for word in field.left[0].lower().replace("_", " ").split() if word not in ("address", "addr")]
+    name, phrase = " ".join([*words, "address"]), _phrase(field, level)
+    if level == Level.ADDRESS_CROSSED:
+        return f"{name} {phrase}"
+    return phrase.replace("address", name) if "address" in phrase else f"{phrase} at the {name}"
 
 
 def _commonness(level: Level, shared: int, template: str) -> str:

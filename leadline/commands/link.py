@@ -1,5 +1,6 @@
 """`leadline link`: finds the rows of two files that name the same party."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,11 @@ def command(
     **choices: Any,
 ) -> None:
     """Find the rows of RIGHT that name the same party as a row of LEFT. With no RIGHT, find the repeats in LEFT."""
+    # The compiler's imports make a great many objects and no garbage. Sweeping them, now and at exit, takes 0.3 s.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+    click.get_current_context().call_on_close(gc.freeze)
+
     from concurrent.futures import ThreadPoolExecutor
 
     import linkage
