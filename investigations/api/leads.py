@@ -37,6 +37,7 @@ class Filters(OnRanking):
     assignee = serializers.CharField(required=False, help_text="`me`, `nobody`, or a user's id.")
     labelled = serializers.ChoiceField(list(LABELLED.items()), required=False)
     marked = serializers.ChoiceField(list(MARKED.items()), required=False)
+    matched = serializers.CharField(required=False, help_text="A linked dataset's name: the leads with a row in it.")
     where = serializers.ListField(child=serializers.CharField(), required=False, help_text="Such as `score>=5`.")
     sort = serializers.CharField(
         required=False, help_text="`score`, `team_label` or a measure; `-` first for highest first."

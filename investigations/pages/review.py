@@ -54,6 +54,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
             "labelled": LABELLED.items(),
             "marked": MARKED.items(),
             "assignee": assignees,
+            "matched": [(name, name) for name in leads.run.recipe.linked_datasets],
         },
         columns=[(name, column_title(name)) for name in sorted(leads.columns, key=_menu_order)],
         sorted_by=view.sort.removeprefix("-"),
@@ -117,6 +118,8 @@ def _chip(leads: Leads, name: str, value: str) -> str:
             return f"“{value}”"
         case "assignee":
             return f"Assigned to {leads.people.get(int(value), 'a former member') if value.isdecimal() else value}"
+        case "matched":
+            return f"Has a match in {value}"
         case "sort":
             return f"{column_title(value.removeprefix('-'))}, {'highest' if value.startswith('-') else 'lowest'} first"
         case "where":

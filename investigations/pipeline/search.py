@@ -18,7 +18,7 @@ LAST_CHARACTER = "\U0010ffff"
 def write_index(path: Path, columns: Iterable[tuple[Positions, pa.Array]], size: int) -> None:
     """Each column is some texts and the lead of each."""
     holders, encoded = [], []
-    for leads, texts in columns:
+    for leads, texts in (part for column in columns for part in (column, _unhyphenated(*column))):
         split = words(texts)
         holders.append(leads[pc.list_parent_indices(split).to_numpy()].astype(np.int32))
         encoded.append(pc.dictionary_encode(split.flatten()))
@@ -39,6 +39,13 @@ def write_index(path: Path, columns: Iterable[tuple[Positions, pa.Array]], size:
     offsets = np.searchsorted(entries, np.arange(len(example) + 1) * size)
     holding = pa.LargeListArray.from_arrays(offsets, (entries % size).astype(np.int32))
     write_columns(path, {"word": vocabulary.take(example), "leads": holding})
+
+
+def _unhyphenated(leads: Positions, texts: pa.Array) -> tuple[Positions, pa.Array]:
+    """Hyphenated words once more, closed up, so that "sunray" finds "Sun-Ray"."""
+    places = np.flatnonzero(pc.match_substring(texts, "-").fill_null(False))
+    places = places[np.flatnonzero(pc.match_substring_regex(texts.take(places), r"\pL-\pL"))]
+    return leads[places], pc.replace_substring(texts.take(places), "-", "")
 
 
 class SearchIndex:

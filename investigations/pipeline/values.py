@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from investigations.pipeline.conditions import Check
 from investigations.pipeline.schema import RecipeError
+from investigations.tables.numbers import parse_numbers
 from scoring.measures.categories import Flags, Numbers, whole
 from scoring.measures.conditions import COMPARISONS, number_passes, text_passes
 
@@ -71,12 +72,21 @@ class Values:
 
     def _parse(self, name: str, text: str) -> float:
         with suppress(ValueError):
-            if math.isfinite(value := (date.fromisoformat(text) - EPOCH).days if self.kind == "date" else float(text)):
+            value = (date.fromisoformat(text) - EPOCH).days if self.kind == "date" else typed_number(text)
+            if math.isfinite(value):
                 return value
         raise RecipeError(
             f"“{name}” holds {KIND_IN_WORDS[self.kind]}, so it cannot be compared with “{text}”. "
             f"Write the value like {'2024-01-31' if self.kind == 'date' else '25000 or 0.5'}."
         )
+
+
+def typed_number(text: str) -> float:
+    """A number as the pages and the files write it, such as $1,000,000, or NaN.
+
+    Not a percentage: one measure holds 30% as 0.3, and another as 30.
+    """
+    return math.nan if "%" in text else float(parse_numbers(pa.array([text]), "decimal_point")[0])
 
 
 def is_about_spelling(check: Check) -> bool:

@@ -198,6 +198,10 @@ class Leads:
             chosen &= self._where_decided(test)
         if view.marked == "new":
             chosen &= self.run.is_new
+        if view.matched:
+            if view.matched not in self.run.recipe.linked_datasets:
+                raise Invalid(f"The list was not checked against a file called “{view.matched}”.")
+            chosen &= self.run.row_counts(view.matched, np.arange(len(self.run))) > 0
         for text in view.where:
             chosen &= self._holds(Condition.parse(text, self.columns))
         return chosen

@@ -10,6 +10,7 @@ from django.http import QueryDict
 
 from investigations.errors import Invalid
 from investigations.models import Status
+from investigations.pipeline.values import typed_number
 from scoring import DETECTORS
 
 LABELLED = {
@@ -41,6 +42,7 @@ class View:
     assignee: str = ""
     labelled: str = ""
     marked: str = ""
+    matched: str = ""
     where: tuple[str, ...] = ()
     sort: str = DEFAULT_SORT
 
@@ -55,7 +57,8 @@ class View:
 
     @classmethod
     def parse(cls, query: QueryDict) -> "View":
-        words = {name: query.get(name, "").strip() for name in ("search", "status", "assignee", "labelled", "marked")}
+        names = ("search", "status", "assignee", "labelled", "marked", "matched")
+        words = {name: query.get(name, "").strip() for name in names}
         where = tuple(dict.fromkeys(filter(None, query.getlist("where"))))
         return cls(**words, where=where, sort=query.get("sort") or DEFAULT_SORT)
 
@@ -84,11 +87,7 @@ class Condition:
 
     @property
     def number(self) -> float:
-        try:
-            number = float(self.value)
-        except ValueError:
-            number = math.nan
-        if math.isnan(number):
+        if math.isnan(number := typed_number(self.value)):
             raise Invalid(f"Compare {self.name} with a plain number such as 1250.5, not “{self.value}”.")
         return number
 

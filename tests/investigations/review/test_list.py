@@ -173,3 +173,26 @@ def test_a_records_request_covers_many_leads_and_shows_when_overdue(example):
     )
     assert example.editor.api("GET", "overview/").json()["overdue"] == []
     assert [person.api("DELETE", address).status_code for person in (example.colleague, example.reporter)] == [403, 204]
+
+
+def test_the_leads_with_a_match_are_one_link_from_the_matches_page(story):
+    reporter = story.begin().team.reporter
+    assert "review/?matched=parcels" in reporter.get("matches/").text
+    assert "Has a match in parcels" in reporter.get("review/?matched=parcels").text
+    found = reporter.api("GET", "leads/", {"matched": "parcels"}).json()["results"]
+    assert sorted(lead["name"] for lead in found) == ["Barnaby Quill", "Ingrid Solheim", "Ottoline Varga"]
+    assert reporter.api("GET", "leads/", {"matched": "permits"}).status_code == 400
+
+
+def test_amounts_and_names_may_be_typed_as_people_write_them(story):
+    story.permits = story.permits.replace("Wilhelmina Roux", "Sun-Ray Stays")
+    reporter = story.begin().team.reporter
+
+    def names(**query):
+        return sorted(lead["name"] for lead in reporter.api("GET", "leads/", query).json()["results"])
+
+    assert names(search="sunray") == names(search="sun ray") == ["Sun-Ray Stays"]
+    assert names(where="Total value>=$250,000") == ["Barnaby Quill", "Ottoline Varga"]
+    assert reporter.api("GET", "leads/", {"where": "Total value>=2,5"}).status_code == 400
+    form = {"of": "Total value", "test": "at_least", "value": "250,000"}
+    assert "Drops 2 of 5 leads" in reporter.post("measures/filters/new/", form, headers={"HX-Request": "true"}).text
