@@ -17,7 +17,8 @@ def to_arrow(values: Array) -> pa.Array:
 
 
 def from_arrow(column: pa.ChunkedArray) -> Array:
-    return np.asarray(np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()))
+    values: Array = np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+    return values
 
 
 def strings(values: Sequence[str]) -> pa.Array:
@@ -29,7 +30,8 @@ def strings(values: Sequence[str]) -> pa.Array:
 
 def pair_keys(first: Array, second: Array) -> Array:
     """One number for each pair of row numbers, which sorts by the first and then the second."""
-    return first.astype(np.int64) << 32 | second
+    keys: Array = first.astype(np.int64) << 32 | second
+    return keys
 
 
 def run_starts(ordered: Array) -> Array:

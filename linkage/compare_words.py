@@ -121,9 +121,9 @@ def compare_phrases(
                             continue
                     inexact += 1
                     # HALL and HILL, or MART and MARTINEZ, are one word only where the rest of the name says so.
-                    last = one == stop - 1 and other == end - 1
+                    closing = one == stop - 1 and other == end - 1
                     brief = length(tag) <= SHORTEST_TYPO and length(other_tag) <= SHORTEST_TYPO
-                    loose += alike == NICKNAME or (alike == SHORTENED and not last) or brief
+                    loose += alike == NICKNAME or (alike == SHORTENED and not closing) or brief
                 distinctive += attempt < 2 and role(tag) != TRADE
                 usual = (
                     share(shares, tag) if share(shares, tag) > share(shares, other_tag) else share(shares, other_tag)
