@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -22,6 +23,7 @@ from filelock import FileLock, Timeout
 MANIFEST = ".manifest.json"
 FORMAT = 1
 FOLDER_NAME = re.compile(r"[0-9a-f-]{36}/[\w-]+-\d+-[0-9a-f]{12}")
+STORING_THREADS = 4
 # A scratch folder is made a moment before it is locked.
 SCRATCH_GRACE_SECONDS = 5
 
@@ -42,7 +44,11 @@ def age_in_seconds(folder: str) -> float:
 def store(local: Path, folder: str) -> None:
     """Move a finished tree in. When this returns it would outlive a power cut, so the database may point to it."""
     paths = [path for path in sorted(local.rglob("*")) if path.is_file() and path != local / MANIFEST]
-    checksums = {path.relative_to(local).as_posix(): checksum(path) for path in paths}
+    # A link's stages store gigabytes. Flushing waits for the disk while hashing uses the cores, so they overlap.
+    with ThreadPoolExecutor(STORING_THREADS) as flushing, ThreadPoolExecutor(STORING_THREADS) as hashing:
+        flushed, names = flushing.map(_flush, paths), [path.relative_to(local).as_posix() for path in paths]
+        checksums = dict(zip(names, hashing.map(checksum, paths), strict=True))
+        list(flushed)
     (local / MANIFEST).write_text(json.dumps({"format": FORMAT, "sha256": checksums}))
     if _is_on_disk():
         target = _on_disk(folder)

@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+import pyarrow as pa
 from django.db import close_old_connections
 from kombu.transport.sqlalchemy import Transport
 
@@ -26,6 +27,8 @@ def run_job(task: Any, job_id: str) -> None:
         runner.execute(job_id, task.request.hostname)
     except Exception:  # Celery would log the exception's text, which may quote a cell.
         logger.exception("Job %s could not be begun or ended. It will be sent again.", job_id)
+    # Arrow keeps what it freed, which after reading a large file would be a gigabyte under the next job's peak.
+    pa.default_memory_pool().release_unused()
 
 
 app.task(run_job, name=broker.TASK, bind=True)

@@ -21,5 +21,5 @@ class OutageMiddleware(MiddlewareMixin):
             return None
         logger.error(text, exc_info=error)
         if request.path.startswith("/api/"):
-            return JsonResponse({"detail": text}, status=503)
+            return JsonResponse({"error": {"code": "unavailable", "message": text}}, status=503)
         return HttpResponse(text, content_type="text/plain; charset=utf-8", status=503)

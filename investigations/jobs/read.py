@@ -11,6 +11,7 @@ from django.utils import timezone
 from investigations import access, files
 from investigations.jobs.attempt import Attempt
 from investigations.models import Dataset, Reading
+from investigations.pipeline.spelling import plain_header, spellings
 from investigations.selectors import datasets
 from investigations.tables import ReadOptions, Table, TableError, read_table
 
@@ -31,7 +32,11 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     else:
         table = read_table(original, layout, name=dataset.file_name, progress=attempt.part(0, PARSED))
     # Another header row or next month's file may not have every column that a type was chosen for.
-    table.choose_types({name: kind for name, kind in options.types.items() if name in table.names})
+    spelled = spellings(table.names)
+    types = {
+        name if name in table.names else spelled.get(plain_header(name)): kind for name, kind in options.types.items()
+    }
+    table.choose_types({name: kind for name, kind in types.items() if name})
     with attempt.folder("table") as (path, folder):
         table.save(path, attempt.part(PARSED, 0.95))
     reading = Reading(dataset=dataset, options=table.options.to_json(), folder=folder, rows=len(table))
@@ -50,6 +55,6 @@ def _read_like(columns: set[str], attempt: Attempt, original: Path, layout: Read
     """Last month's corrections hold only if they still give last month's columns: a title line may have been added."""
     with suppress(TableError):
         table = read_table(original, layout, name=name, progress=attempt.part(0, PARSED))
-        if 2 * len(columns.intersection(table.names)) > len(columns):
+        if 2 * len({*map(plain_header, columns)} & {*map(plain_header, table.names)}) > len(columns):
             return table
     return read_table(original, name=name, progress=attempt.part(0, PARSED))

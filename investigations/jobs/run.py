@@ -1,11 +1,14 @@
 """Running the recipe: link where the links are out of date, group, measure and rank."""
 
 import hashlib
+import json
 import shutil
 import time
 from collections.abc import Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
+
+from django.db import connection
 
 from investigations import access, files
 from investigations.jobs.attempt import Attempt
@@ -64,12 +67,7 @@ def work(attempt: Attempt) -> Publish:
         folder=folder,
         lead_count=len(stored),
     )
-    groups = (LinkGroup(run=run, lead_id=lead_id, rows=rows) for lead_id, rows in stored.link_groups())
-    while batch := list(islice(groups, BATCH)):
-        with attempt.writing():
-            LinkGroup.objects.bulk_create(batch)
-        attempt.progress(MEASURED, "Saving the link groups")
-        time.sleep(PAUSE)
+    _save_link_groups(attempt, run, stored)
     publish_ranking = rank(attempt, run, stored, start=MEASURED)
 
     def publish() -> dict[str, Any]:
@@ -80,6 +78,17 @@ def work(attempt: Attempt) -> Publish:
         return {"run": run.pk, **publish_ranking()}
 
     return publish
+
+
+def _save_link_groups(attempt: Attempt, run: Run, stored: StoredRun) -> None:
+    """In plain SQL: `bulk_create` takes five times as long, and on SQLite holds the write lock all that while."""
+    groups = ((run.pk, lead_id, json.dumps(rows)) for lead_id, rows in stored.link_groups())
+    insert = f'INSERT INTO {LinkGroup._meta.db_table} (run_id, lead_id, "rows") VALUES '
+    while batch := list(islice(groups, BATCH)):
+        with attempt.writing(), connection.cursor() as cursor:
+            cursor.execute(insert + ", ".join(["(%s, %s, %s)"] * len(batch)), list(chain.from_iterable(batch)))
+        attempt.progress(MEASURED, "Saving the link groups")
+        time.sleep(PAUSE)
 
 
 def _link_sets(attempt: Attempt, recipe: Recipe, readings: Mapping[str, Reading]) -> list[LinkSet]:

@@ -173,7 +173,7 @@ def test_no_label_is_lost_and_the_job_finishes_when_postgresql_crashes(cluster, 
         held.unlink()
         refusal = client.request("GET", "leads/")
     assert (refusal.status, cluster.site.request("/healthz").status) == (503, 503)
-    assert "database is not answering" in refusal.json()["detail"]
+    assert "database is not answering" in refusal.json()["error"]["message"]
     cluster.database.start()
     assert client.finish(job)["result"]["ranking"] == client.ranking()
     assert saved.items() <= client.labels().items()

@@ -178,6 +178,14 @@ def test_next_months_file_takes_over_once_it_is_read(team, upload, work, detail)
     assert (detail(old)["state"], detail(new)["state"], detail(old)["rows"]) == ("ready", "replaced", 2)
 
 
+def test_a_chosen_type_follows_a_respelled_header(team, upload, work, detail):
+    old = upload()
+    team.reporter.api("PATCH", f"datasets/{old}/", {"types": {"issued": "day_first"}}, format="json")
+    work()
+    new = upload(ROLL.replace("issued", "ISSUED"), "june.csv", f"datasets/{old}/replacement/")
+    assert detail(new)["options"] == {"types": {"ISSUED": "day_first"}}
+
+
 def test_only_editors_download_and_it_is_logged(team, upload):
     dataset = upload(ROLL.encode("cp1252"), "<i>.html")
     assert team.reporter.get(f"files/{dataset}/original/").status_code == 403
