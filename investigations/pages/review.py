@@ -43,6 +43,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         request,
         member,
         "review/desk.html",
+        200,
         **_list_context(request, leads, view, listed) | lead,
         team=team,
         after_retrain=f"{request.path}?{urlencode([*view.parameters(), ('retrained', '')])}",
