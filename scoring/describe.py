@@ -158,7 +158,7 @@ def _line(leads: Leads, term: Term) -> Line:
         return Line(term.weight, *term_words(term))
     column = leads.by_name[factor.measure]
     if factor.shape == "z":
-        exactly = f"({_less('value', column.mean)}) ÷ {column.deviation:,.6g}; a missing value gives 0"
+        exactly = f"({_less('value', column.mean)}) ÷ {_constant(column.deviation)}; a missing value gives 0"
         return Line(term.weight, f"× {column.name}, in standard deviations from its mean", exactly)
     if factor.shape not in CURVES:
         return Line(term.weight, "if " + " and ".join(map(wording.condition, term.factors)), "")
@@ -168,9 +168,14 @@ def _line(leads: Leads, term: Term) -> Line:
         words = f"× how {'high' if high else 'low'} {column.name} ranks"
         return Line(term.weight, words, f"max(0, {sign}Φ⁻¹(percentile)) ÷ {SCORE_UNIT}")
     words = f"× how far {column.name} is {'above' if high else 'under'} {wording.figure(median)}"
-    exactly = f"max(0, {sign}asinh(({_less('value', median)}) ÷ {column.spread:,.6g})) ÷ {SCORE_UNIT}"
+    exactly = f"max(0, {sign}asinh(({_less('value', median)}) ÷ {_constant(column.spread)})) ÷ {SCORE_UNIT}"
     return Line(term.weight, words, exactly)
 
 
 def _less(what: str, number: float) -> str:
-    return f"{what} {'+' if number < 0 else '−'} {abs(number):,.8g}"
+    return f"{what} {'+' if number < 0 else '−'} {_constant(abs(number), 8)}"
+
+
+def _constant(number: float, digits: int = 6) -> str:
+    """Rounded first, so that millions are written out and get no exponent."""
+    return f"{float(f'{number:.{digits}g}'):,.15g}"

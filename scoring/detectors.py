@@ -27,6 +27,7 @@ ISOLATION_FEWEST = 512
 ISOLATION_NEIGHBOURS = 4
 # Added to both sides of the local ratio, as a share of the mean distance, so that a crowd of twins gives no infinity.
 LOCAL_FLOOR = 0.1
+FULL_SCALE_FROM = 50  # leads; being the oddest of a handful is not worth a 10
 
 
 def prepare(measures: pd.DataFrame, seed: int, options: RankerOptions, progress: Progress | None) -> Leads:
@@ -135,7 +136,7 @@ def _blend(
     published = (ranks["pca_distance"] + ranks["autoencoder_error"]) / 2
     scores, ranks = scores | {"pca_autoencoder": published}, ranks | {"pca_autoencoder": rank(published)}
     # Near 0 for the most ordinary lead and 1 for the most unusual; each tenfold step toward the top adds the same.
-    rarities = {name: -np.log1p(-ranks[name]) / np.log(2 * among) for name in DETECTORS}
+    rarities = {name: -np.log1p(-ranks[name]) / np.log(2 * max(among, FULL_SCALE_FROM)) for name in DETECTORS}
     # A root mean square, so that one clear signal outranks several faint ones.
     blend = np.sqrt(sum(share * rarities[name] ** 2 for name, share in options.shares.items() if share))
     return (

@@ -1,5 +1,6 @@
 """Says why a lead scores as it does."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,8 @@ from scoring.model import Factor, Model
 from scoring.threads import blocks, in_threads
 
 STANDS_OUT = 1.6  # the surprise of a value in the outer tenth on its side; less is not worth a sentence
-SHOWN_UNUSUAL = 3
+SHOWN_UNUSUAL, CONSIDERED_UNUSUAL = 3, 9
+SAME_FACT_FROM = 100  # two measures seldom share a larger value by chance
 NOTHING = "Nothing stands out"
 
 
@@ -53,13 +55,18 @@ def explain(leads: Leads, model: Model, row: int) -> Explanation:
     ]
     reasons.sort(key=lambda reason: -reason.contribution)
     surprises = {column: column.surprises[column.codes[row]] for column in leads.usable}
-    odd = sorted((c for c in surprises if surprises[c] >= STANDS_OUT), key=lambda column: -surprises[column])
+    odd = sorted((c for c in surprises if surprises[c] >= _stands_out(leads)), key=lambda column: -surprises[column])
+    distinct: dict[object, Reason] = {}
+    for reason in (_reason(column, row, 0.0) for column in odd[:CONSIDERED_UNUSUAL]):
+        # One contract's total, average and highest amount are one fact. Equal small counts are different facts.
+        is_amount = isinstance(reason.value, float) and abs(reason.value) >= SAME_FACT_FROM
+        distinct.setdefault(reason.value if is_amount else reason.measure, reason)
     leading = int(_leading(leads, model, rows, 1)[0, 0])
     return Explanation(
         score=model.intercept + sum(reason.contribution for reason in reasons),
         baseline=model.intercept,
         reasons=tuple(reasons),
-        unusual=tuple(_reason(column, row, 0.0) for column in odd[:SHOWN_UNUSUAL]),
+        unusual=tuple(distinct.values())[:SHOWN_UNUSUAL],
         headline=_reason(leads.usable[leading], row, 0.0).sentence if leading >= 0 else NOTHING,
         data_errors=tuple(sentence for column in leads.usable for sentence in _errors(column, rows)[1]),
     )
@@ -95,7 +102,7 @@ def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray
         return leading
     parts = model.parts(leads, rows)
     lifts = np.array([column.surprises.take(column.codes[rows]) for column in leads.usable])
-    lifts *= lifts >= STANDS_OUT
+    lifts *= lifts >= _stands_out(leads)
     unusual = sum((points for (_, is_detector), points in parts.items() if is_detector), np.zeros(len(rows)))
     lifts *= unusual.clip(0) / lifts.sum(axis=0).clip(STANDS_OUT)
     for number, column in enumerate(leads.usable):
@@ -108,6 +115,11 @@ def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray
         leading[place] = np.where(lifts[everyone, best] > 0, best, -1)
         lifts[everyone, best] = 0
     return leading
+
+
+def _stands_out(leads: Leads) -> float:
+    """Among three or four leads there is no outer tenth, so the highest and the lowest stand out."""
+    return min(STANDS_OUT, math.log(max(len(leads), 3)) - 1e-9)
 
 
 def _sentences(column: Column, rows: Positions) -> tuple[Positions, list[str]]:

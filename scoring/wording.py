@@ -9,6 +9,7 @@ from scoring.columns import MISSING, Column, Floats
 from scoring.model import Factor
 
 DIGITS = 3  # of a rounded figure
+WHOLE_FROM = 100_000  # cents say nothing beside an amount this large
 COMPARED_WITH = (0.999, 0.99, 0.95, 0.9, 0.75, 0.5)  # a value is set against the largest of these shares that it passes
 NOT_PLURAL = ("ss", "us", "is")
 # A name with one of these words is a figure about something, not the thing counted.
@@ -20,6 +21,8 @@ def figure(value: float) -> str:
     if value and not 1e-6 <= abs(value) < 1e15:
         return f"{value:.{DIGITS}g}"
     decimals = max(2, DIGITS - 1 - math.floor(math.log10(abs(value) or 1)))
+    if abs(value) >= WHOLE_FROM:
+        return f"{value:,.0f}"
     return f"{value + 0:,.{decimals}f}".rstrip("0").rstrip(".")
 
 

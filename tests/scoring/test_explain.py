@@ -154,3 +154,19 @@ def test_variance_by_component(table, ranker):
     numbers = table.drop(columns=["Type", "Roll year"])
     expected = np.linalg.eigvalsh(numbers.fillna(numbers.mean()).corr())[::-1] / 5
     assert np.allclose([component.share for component in components(ranker.leads)], expected, atol=1e-4)
+
+
+def test_one_amount_under_several_names_stands_out_once():
+    amounts = np.arange(1.0, 41) ** 3
+    table = pd.DataFrame({"Total": amounts, "Highest": amounts, "Bids": amounts // 20_000, "Awards": amounts // 20_000})
+    unusual = Ranker(table).explain(UNLABELLED, 39).unusual
+    assert [reason.measure for reason in unusual] == ["Total", "Bids", "Awards"]
+
+
+def test_a_handful_of_leads_get_reasons_but_no_top_score():
+    table = pd.DataFrame({"Fee": [20, 50, 70, 90_000_000.67]})
+    ranker = Ranker(table)
+    assert ranker.explain(UNLABELLED, 3).headline == "Fee is 90,000,001; 75% of leads have at most 70"
+    assert Ranker(table.head(1)).explain(UNLABELLED, 0).score < 2
+    (line,) = describe(ranker.leads, Model("plain", 0, (rule(1, Factor("Fee", "z")),)), np.arange(1)).formula
+    assert "÷ 38,971,100;" in line.exactly
