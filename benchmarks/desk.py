@@ -24,7 +24,7 @@ from investigations.pipeline.example import write_county
 PAGES = ["review/", "review/?all", "review/?search=oak", "review/?labelled=nobody&where=score>1", "review/?sort=tails"]
 PAGES += ["overview/", "activity/", "files/", "matches/", "measures/", "model/", "model/history/", "people/"]
 LABELS = 200
-PATIENCE = 30 * 60_000
+PATIENCE = 180_000
 
 
 def write_leads(folder, count):
@@ -53,7 +53,7 @@ def upload_and_rank(page, files):
     page.get_by_label("Drop your list here").set_input_files(files[0])
     page.get_by_label("Drop other files here").set_input_files(files[1:])
     page.get_by_text(re.compile(r"\d rows and")).nth(len(files) - 1).wait_for()
-    page.get_by_role("link", name="set up the matching").click()
+    page.locator("#onward a").click()
     page.wait_for_load_state("networkidle")  # The fields are guessed after the page has loaded.
     page.locator("#matching button.primary").click()
     page.locator(".job").wait_for()
