@@ -10,11 +10,15 @@ from tempfile import TemporaryDirectory
 from investigations import pipeline
 from investigations.pipeline.example import write_county
 from investigations.tables import StoredTable, read_table
-from linkage import STAGES, Field, LinkSpec, run_stage, slice_count
+from linkage import STAGES, Field, LinkSpec, link, run_stage, slice_count
 
 
 def store(source: Path, folder: Path) -> None:
     read_table(source).save(folder)
+
+
+def fill_compiler_cache(scratch: Path, spec: LinkSpec) -> None:
+    link(*(StoredTable(scratch / side).cells.slice(0, 100) for side in ("left", "right")), spec)
 
 
 def work(scratch: Path, folder: Path, spec: LinkSpec, parts: int, stage: str, part: int) -> float:
@@ -35,11 +39,12 @@ def main() -> None:
         if arguments.folder is None:
             helper.submit(write_county, source, arguments.permits).result()
         recipe = pipeline.read_recipe(source / "recipe.toml")
-        link = recipe.links[-1]
-        for side, dataset in (("left", recipe.primary), ("right", link.dataset)):
+        last = recipe.links[-1]
+        for side, dataset in (("left", recipe.primary), ("right", last.dataset)):
             helper.submit(store, source / recipe.datasets[dataset].file, scratch / side).result()
-        spec = LinkSpec(tuple(Field(each.kind, tuple(each.left), tuple(each.right)) for each in link.fields), link.same)
+        spec = LinkSpec(tuple(Field(each.kind, tuple(each.left), tuple(each.right)) for each in last.fields), last.same)
         parts = 2 * -(-slice_count(*(len(StoredTable(scratch / side)) for side in ("left", "right"))) // 2)
+        helper.submit(fill_compiler_cache, scratch, spec).result()
         totals = []
         for workers in (1, 2):
             with TemporaryDirectory() as folder, ProcessPoolExecutor(workers) as pool:

@@ -15,6 +15,7 @@ Person = tuple[int, int, int, int, int, int]
 
 MOST_PEOPLE = 4
 GIVEN_ROWS = 3  # A well-known first name is not rare just because a short file holds it once.
+COINED = 0.02  # A name of one word that no other name uses is a brand's, and strangers seldom share it.
 SAME_INITIAL = 0.07  # The chance that two first names begin alike.
 # A variant of a word is rarer than the word. Two words that are both common are more likely two names.
 VARIANT, BOTH_COMMON = 0.3, 10.0
@@ -115,7 +116,9 @@ def _compare_people(
     # Both halves of each name are accounted for, wherever in the other name they were found.
     ours_whole, theirs_whole = mine & our[2] and mine & our[3], yours & their[2] and yours & their[3]
     surname = our_full & our[2] and their_full & their[2]
-    if matched == 1 and (not our[3] or not their[3]):
+    if stop - start == 1 and end - begin == 1 and worst == EQUAL:
+        level, chance = Level.PERSON_SAME, chance * (COINED if chance < shares[CELLS] else 1.0)
+    elif matched == 1 and (not our[3] or not their[3]):
         level = Level.PERSON_ONE_WORD if our[3] or their[3] else Level.PERSON_PART
     elif not (ours_whole and theirs_whole):
         if matched > 1 and not (our_rest and their_rest) and (surname or matched > 2 or ours_whole or theirs_whole):

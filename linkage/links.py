@@ -1,7 +1,6 @@
 """The result of linking: scored pairs, the evidence for each in words, and their files."""
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from linkage.arrays import from_arrow, strings, to_arrow
 from linkage.levels import AGREES, MEANINGS, Level, Route
-from linkage.spec import Field, LinkError, LinkSpec
+from linkage.spec import SURE, Field, LinkError, LinkSpec
 
 FORMAT = 1
 ROW_GROUP = 8192  # Small enough that one lead's evidence is read in a few milliseconds.
@@ -158,8 +157,12 @@ class Links:
         sentence = "Other rows change little"
         if pair["route"] != Route.DIRECT:
             sentence = ROUTES[pair["route"]]
-        elif math.fabs(weight) >= NOTABLE_WEIGHT:
-            sentence = "No other row fits as well" if weight > 0 else "Other parties in these files can look this alike"
+        elif weight >= NOTABLE_WEIGHT:
+            sentence = "No other row fits as well"
+        elif weight <= -NOTABLE_WEIGHT:
+            sentence = "Other parties in these files can look this alike"
+            if pair["probability"] >= SURE:
+                sentence = "Relatives and neighbours also share details, so the fields count for less than their sum"
         context = FieldEvidence("Other rows", weight, weight > 0, sentence)
         return Evidence(pair["probability"], self.prior, tuple(fields), context, self._sentence(pair))
 

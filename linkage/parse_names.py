@@ -65,6 +65,8 @@ def parse_names(words: Array, starts: Array, lists: Array, plain_text: bool, key
                 flags |= ORGANISATION if length(tag) > 1 else 0
             else:
                 kind = INITIAL if length(tag) == 1 and spelling < OTHER_SCRIPT else WORD
+            if before == AMPERSAND and not full:
+                flags |= ORGANISATION  # AT&T, or B & R Towing.
             if (kind == JOINER or before in (AMPERSAND, SLASH)) and in_party:
                 party, in_party = party + 1, 0
             comma |= before == COMMA and party == 0 and in_party > 0

@@ -241,3 +241,10 @@ def test_partners_stay_two_persons_whatever_they_share(link_rows, likely):
     assert set(likely(links)) == {(row, row // 2 * 3 + own) for row in range(160) for own in (row % 2, 2)}
     assert len(group(160, {"roll": links}, link_rows(kinds, left, None))) == 160
     assert len(group(160, {"roll": link_rows(kinds, left, right, same="household")})) == 80
+
+
+@pytest.mark.parametrize("name", ["Tarnwick", "Q&T Larch"])
+def test_a_short_company_name_matches_itself_among_many_people(link_rows, likely, name):
+    words = invented(600)
+    left, right = ([[f"Anna {word}"] for word in part] for part in (words[:300], words[290:]))
+    assert likely(link_rows(["name"], [[name], *left], [[name.upper()], *right]))[0, 0] > 0.7
