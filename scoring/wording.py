@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,10 @@ COMPARED_WITH = (0.999, 0.99, 0.95, 0.9, 0.75, 0.5)  # a value is set against th
 NOT_PLURAL = ("ss", "us", "is")
 # A name with one of these words is a figure about something, not the thing counted.
 NOT_COUNTED = {"mean", "average", "median", "total", "sum", "number", "count", "largest", "smallest", "of", "in", "per"}
+
+Bounds = list[tuple[float, str]]
+# The review desk words the same few measures for one lead after another.
+_known_bounds: WeakKeyDictionary[Column, tuple[Bounds, Bounds]] = WeakKeyDictionary()
 
 
 def figure(value: float) -> str:
@@ -50,7 +55,9 @@ def _step(column: Column, values: Floats) -> Floats:
 
 def number_sentences(column: Column, values: Sequence[float]) -> list[str]:
     """Such as "3 homestead exemptions; 99% of leads have at most 1", for values from `shown`."""
-    counted, (highs, lows) = _counted(column), _bounds(column)
+    if column not in _known_bounds:
+        _known_bounds[column] = _bounds(column)
+    counted, (highs, lows) = _counted(column), _known_bounds[column]
     verb = ":" if counted else " is" if column.exact is None else " is about"
 
     def sentence(value: float) -> str:
@@ -85,7 +92,7 @@ def _counted(column: Column) -> str | None:
     return column.name[0].lower() + column.name[1:] if words[0][1:].islower() else column.name
 
 
-def _bounds(column: Column) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
+def _bounds(column: Column) -> tuple[Bounds, Bounds]:
     """What to say of a value above, or under, each of a few bounds; the farthest first."""
     levels, rounded = column.levels, column.exact is not None
     whose = "leads with a value" if column.counts[MISSING] else "leads"

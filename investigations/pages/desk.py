@@ -10,8 +10,8 @@ from investigations.models import Membership, Role
 from investigations.pages.guards import page, show
 from investigations.pages.lead import label_in
 from investigations.selectors import desk
-from investigations.selectors.decisions import DISAGREEMENT
 from investigations.selectors.leads import Leads
+from investigations.selectors.ledger import DISAGREEMENT
 from investigations.services import decisions, records_requests
 
 ROWS = 100

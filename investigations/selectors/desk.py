@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from investigations import access
 from investigations.models import Activity, LeadSnapshot, Membership, RecordsRequest, Role, Status, User, Verdict
-from investigations.selectors.decisions import DISAGREEMENT
 from investigations.selectors.history import Event, events
 from investigations.selectors.leads import CLOSED, Lead, Leads
+from investigations.selectors.ledger import DISAGREEMENT
 from investigations.selectors.views import View
 
 TOP = 8
@@ -125,7 +125,7 @@ def gone(leads: Leads) -> list[Gone]:
     """Work whose rows are in no lead of this run. It returns to its lead if the rows come back."""
     member = leads.member
     access.require(member, Role.REPORTER)
-    lost = [pk for pk, place in leads.decisions.snapshots().items() if place is None]
+    lost = [pk for pk, place in leads.decisions.ledger.places.items() if place is None]
     story = events(member, lost, all_labels=member.is_editor or not member.investigation.hide_labels)
     by_snapshot = {
         pk: list(some) for pk, some in groupby(sorted(story, key=attrgetter("snapshot_id")), attrgetter("snapshot_id"))

@@ -11,8 +11,8 @@ from investigations import access
 from investigations.models import Note, Role, Status, User
 from investigations.pipeline import lead_table, record_table
 from investigations.selectors import recipes
-from investigations.selectors.decisions import Decided
 from investigations.selectors.leads import Leads, Positions
+from investigations.selectors.ledger import Decided
 from investigations.selectors.stored import run_readings
 
 
@@ -78,7 +78,7 @@ def _decided_columns(leads: Leads, positions: Positions, layout: Layout) -> dict
 
 
 def _notes(leads: Leads) -> dict[int, str]:
-    placed = leads.decisions.snapshots()
+    placed = leads.decisions.ledger.places
     lines: dict[int, list[str]] = {}
     for note in access.owned(leads.member, Note).select_related("author").order_by("pk"):
         if place := placed.get(note.snapshot_id):

@@ -58,9 +58,9 @@ class History:
 
 def history(leads: Leads, position: int) -> History:
     member, decided = leads.member, leads.decisions.of(position)
-    if not member.is_reporter:
+    snapshots = leads.decisions.ledger.snapshots_at.get(position, ())
+    if not (snapshots and member.is_reporter):
         return History([], [], None, [])
-    snapshots = [pk for pk, place in leads.decisions.snapshots().items() if place and place.position == position]
     visible = leads.decisions.may_see_labels(decided)
     story = events(member, snapshots, all_labels=visible)
     authors = {event.author.pk: event.author for event in story}

@@ -16,7 +16,8 @@ from investigations import access
 from investigations.errors import Invalid, NotFound
 from investigations.models import Membership, OpenLead, Ranking, Status, User
 from investigations.pipeline import StoredRanking
-from investigations.selectors.decisions import Decided, Decisions
+from investigations.selectors.decisions import Decisions
+from investigations.selectors.ledger import Decided
 from investigations.selectors.stored import stored_ranking
 from investigations.selectors.verdicts import Verdicts, verdicts
 from investigations.selectors.views import COMPARISONS, DEFAULT_SORT, SCORE, TEAM_LABEL, Condition, View, column_title

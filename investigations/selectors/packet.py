@@ -57,7 +57,7 @@ def _recipe(leads: Leads, file_names: dict[str, str]) -> Recipe:
 def _history(leads: Leads, positions: Positions) -> pa.Table:
     run, wanted = leads.run, set(positions.tolist())
     placed = {
-        pk: place.position for pk, place in leads.decisions.snapshots().items() if place and place.position in wanted
+        pk: place.position for pk, place in leads.decisions.ledger.places.items() if place and place.position in wanted
     }
     story = [
         (event.at, placed[event.snapshot_id], event.author, event.text, event.detail)

@@ -1,16 +1,10 @@
 """Which lead of a run a past decision is about."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
-from investigations import access
-from investigations.models import LeadSnapshot, Membership
 from investigations.pipeline import StoredRun
-
-Version = tuple[str, int]
-"""A snapshot's lead id and fingerprint, which together fix its rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,33 +13,35 @@ class Place:
     changed: bool
 
 
-# Neither a run nor a snapshot ever changes, so each is placed once for as long as the run stays open.
-_known: WeakKeyDictionary[StoredRun, dict[Version, Place | None]] = WeakKeyDictionary()
-# Past this many, asking for all snapshots is quicker than naming them.
-FEW = 500
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What a snapshot recorded of its lead."""
+
+    lead_id: str
+    fingerprint: int
+    title: str
+    row_keys: list[str]
 
 
-def places(member: Membership, run: StoredRun, versions: Iterable[Version]) -> dict[Version, Place | None]:
-    """At least these versions' places. None means that the lead has gone from this run."""
-    known = _known.setdefault(run, {})
-    missing = set()
-    for lead_id, fingerprint in set(versions) - known.keys():
-        position = run.position(lead_id)
-        if position is not None and run.fingerprints[position] == fingerprint:
-            known[lead_id, fingerprint] = Place(position, changed=False)
-        else:
-            missing.add(lead_id)
-    if missing:
-        snapshots = access.owned(member, LeadSnapshot)
-        found = list(snapshots.filter(lead_id__in=missing) if len(missing) <= FEW else snapshots)
-        located = iter(run.locate([key for snapshot in found for key in snapshot.row_keys]).tolist())
-        for snapshot in found:
-            holders = [next(located) for _ in snapshot.row_keys]
-            known[snapshot.lead_id, snapshot.fingerprint] = _place(run, snapshot, holders)
-    return known
+def places(run: StoredRun, snapshots: Sequence[Seen]) -> list[Place | None]:
+    """None means that the lead has gone from this run."""
+    found = [_unchanged(run, snapshot) for snapshot in snapshots]
+    moved = [number for number, place in enumerate(found) if place is None]
+    keys = [key for number in moved for key in snapshots[number].row_keys]
+    located = iter(run.locate(keys).tolist() if keys else ())
+    for number in moved:
+        found[number] = _by_rows(run, snapshots[number], [next(located) for _ in snapshots[number].row_keys])
+    return found
 
 
-def _place(run: StoredRun, snapshot: LeadSnapshot, holders: list[int]) -> Place | None:
+def _unchanged(run: StoredRun, snapshot: Seen) -> Place | None:
+    position = run.position(snapshot.lead_id)
+    if position is None or run.fingerprints[position] != snapshot.fingerprint:
+        return None
+    return Place(position, changed=False)
+
+
+def _by_rows(run: StoredRun, snapshot: Seen, holders: list[int]) -> Place | None:
     shares = Counter(position for position in holders if position >= 0)
     if not shares:
         return None

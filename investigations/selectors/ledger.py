@@ -1,0 +1,132 @@
+"""The history of decisions, played onto the leads of a run. It only ever grows, so each entry is played once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from django.db import connection
+from django.db.models import Model
+
+from investigations import access
+from investigations.models import Assignment, Label, LeadSnapshot, Membership, Status, StatusChange
+from investigations.pipeline import StoredRun
+from investigations.selectors.placement import Place, Seen, places
+
+# Labels this far apart are a disagreement that an editor should look at.
+DISAGREEMENT = 4
+
+
+@dataclass(slots=True)
+class Decided:
+    """All that stands on one lead."""
+
+    labels: dict[int, int] = field(default_factory=dict)
+    settled: int | None = None
+    status: Status = Status.NEW
+    assignee_id: int | None = None
+    # Decisions made before the lead's rows changed, which need another look.
+    outdated_labels: set[int] = field(default_factory=set)
+    outdated_status: bool = False
+
+    @property
+    def team_label(self) -> float | None:
+        if self.settled is not None:
+            return float(self.settled)
+        return fmean(self.labels.values()) if self.labels else None
+
+    @property
+    def spread(self) -> int:
+        return max(self.labels.values()) - min(self.labels.values()) if self.labels else 0
+
+    @property
+    def disputed(self) -> bool:
+        return self.settled is None and self.spread >= DISAGREEMENT
+
+    @property
+    def changed(self) -> bool:
+        """One fresh label counts as the other look; a status must be set again."""
+        return self.outdated_status or (bool(self.labels) and self.outdated_labels == self.labels.keys())
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Threads share one, so it is never changed: playing new entries makes another."""
+
+    by_position: dict[int, Decided] = field(default_factory=dict)
+    places: dict[int, Place | None] = field(default_factory=dict)
+    snapshots_at: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    # For each model, the last id that was played, and how many rows that made.
+    played: dict[type[Model], tuple[int, int]] = field(default_factory=dict)
+
+
+# Snapshots come last: each is committed no later than its decisions, so none of those can then be missing.
+COLUMNS: dict[type[Model], tuple[str, ...]] = {
+    Label: ("snapshot_id", "author_id", "value", "settles"),
+    StatusChange: ("snapshot_id", "status"),
+    Assignment: ("snapshot_id", "assignee_id"),
+    LeadSnapshot: ("lead_id", "fingerprint", "title", "row_keys"),
+}
+
+_kept: WeakKeyDictionary[StoredRun, Ledger] = WeakKeyDictionary()
+
+
+def ledger(member: Membership, run: StoredRun) -> Ledger:
+    # What a transaction sees may yet be rolled back, so it must not be kept.
+    keep, known = not connection.in_atomic_block, _kept.get(run, Ledger())
+    new = _entries_after(member, known)
+    if new is None:
+        known = Ledger()
+        new = _entries_after(member, known) or {}
+    current = _play(run, known, new) if any(new.values()) else known
+    if keep:
+        _kept[run] = current
+    return current
+
+
+def _entries_after(member: Membership, known: Ledger) -> dict[type[Model], list[tuple[Any, ...]]] | None:
+    """None if an entry has turned up among those already played, as when PostgreSQL commits ids out of order."""
+    new = {}
+    for model, columns in COLUMNS.items():
+        rows, (last, count) = access.owned(member, model), known.played.get(model, (0, 0))
+        if rows.filter(pk__lte=last).count() != count:
+            return None
+        new[model] = list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *columns))
+    return new
+
+
+def _play(run: StoredRun, known: Ledger, new: dict[type[Model], list[tuple[Any, ...]]]) -> Ledger:
+    after = Ledger(*(dict(part) for part in vars(known).values()))
+    snapshots = new[LeadSnapshot]
+    for (pk, *_), place in zip(snapshots, places(run, [Seen(*row[1:]) for row in snapshots]), strict=True):
+        after.places[pk] = place
+        if place:
+            after.snapshots_at[place.position] = (*after.snapshots_at.get(place.position, ()), pk)
+
+    def entries(model: type[Model]) -> Iterator[tuple[Any, ...]]:
+        for _, snapshot, *values in new[model]:
+            if place := after.places[snapshot]:
+                lead = after.by_position.get(place.position, Decided())
+                lead = replace(lead, labels=dict(lead.labels), outdated_labels=set(lead.outdated_labels))
+                after.by_position[place.position] = lead
+                yield lead, place.changed, *values
+
+    for lead, changed, author, value, settles in entries(Label):
+        if settles:
+            lead.settled = value
+            continue
+        lead.labels.pop(author, None)
+        lead.outdated_labels.discard(author)
+        if value is not None:
+            lead.labels[author] = value
+            if changed:
+                lead.outdated_labels.add(author)
+    for lead, changed, status in entries(StatusChange):
+        lead.status, lead.outdated_status = Status(status), changed and status != Status.NEW
+    for lead, _, assignee in entries(Assignment):
+        lead.assignee_id = assignee
+    for model, rows in new.items():
+        if rows:
+            after.played[model] = (rows[-1][0], known.played.get(model, (0, 0))[1] + len(rows))
+    return after
