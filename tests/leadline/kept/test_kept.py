@@ -14,7 +14,7 @@ WORDED = {"sentence", "headline", "data_errors"}
 
 
 def as_then(now, then):
-    """Today's reply without the fields that have been added since."""
+    """Today's reply without the fields that have been added since. A sentence may have been reworded."""
     if isinstance(now, dict) and isinstance(then, dict):
         kept = {name: as_then(value, then[name]) for name, value in now.items() if name in then}
         return kept | {name: then[name] for name in WORDED & kept.keys()}
