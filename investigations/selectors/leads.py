@@ -19,7 +19,7 @@ from investigations.pipeline import StoredRanking
 from investigations.selectors.decisions import Decisions
 from investigations.selectors.ledger import Decided
 from investigations.selectors.stored import stored_ranking
-from investigations.selectors.verdicts import Verdicts, verdicts
+from investigations.selectors.verdicts import Verdicts, keys_judged_after, verdicts
 from investigations.selectors.views import COMPARISONS, DEFAULT_SORT, SCORE, TEAM_LABEL, Condition, View, column_title
 from scoring import DETECTORS
 
@@ -106,9 +106,7 @@ class Leads:
     @cached_property
     def stale(self) -> set[int]:
         """Leads with a verdict that their scores do not reflect yet."""
-        primary = self.run.recipe.primary
-        unseen = [one for one in self.verdicts.given[self.ranking.run.verdict_count :] if one.primary == primary]
-        keys = [one.left_key for one in unseen] + [one.right_key for one in unseen if one.dataset == primary]
+        keys = keys_judged_after(self.member, self.run.recipe.primary, self.ranking.run.verdict_count)
         return set(self.run.locate(keys).tolist()) if keys else set()
 
     @cached_property

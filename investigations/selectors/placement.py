@@ -43,13 +43,12 @@ def _unchanged(run: StoredRun, snapshot: Seen) -> Place | None:
 
 def _by_rows(run: StoredRun, snapshot: Seen, holders: list[int]) -> Place | None:
     shares = Counter(position for position in holders if position >= 0)
-    if not shares:
-        return None
-    position, rows = shares.most_common(1)[0]
+    position, rows = shares.most_common(1)[0] if shares else (-1, 0)
     if 2 * rows <= len(holders):
         # No part holds most of the rows: only the one that kept the id inherits, and the others start as new.
+        # It may have none of them left, if month by month they were all replaced by newer ones.
         heir = run.position(snapshot.lead_id)
-        if heir is None or shares[heir] < rows:
+        if heir is None or shares[heir] < rows or not (rows or run.ids[heir].as_py() == snapshot.lead_id):
             return None
         position = heir
     if run.fingerprints[position] == snapshot.fingerprint:

@@ -10,6 +10,7 @@ from investigations.models import Reading, Verdict
 from investigations.pipeline import Recipe, find_rows
 from investigations.selectors.leads import Leads
 from investigations.selectors.stored import run_readings, stored_table
+from investigations.selectors.verdicts import verdicts_on
 from investigations.tables import StoredTable
 from linkage import Evidence
 
@@ -100,7 +101,7 @@ def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dic
     rows = {(row["dataset"], row["key"]): {**row, "verdict": None} for row in members + others}
     mine = {row["key"]: row["row"] for row in members if row["dataset"] == recipe.primary}
     # "Different" from any of the lead's rows outranks "same" with another, so those are put in place last.
-    for verdict in sorted(leads.verdicts.standing.values(), key=lambda verdict: not verdict.same):
+    for verdict in sorted(verdicts_on(leads.member, recipe.primary, mine), key=lambda verdict: not verdict.same):
         name, own, key = verdict.dataset, verdict.left_key, verdict.right_key
         if name == recipe.primary and key in mine:
             tied = rows[name, key]

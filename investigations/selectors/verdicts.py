@@ -1,10 +1,16 @@
 """The verdicts that stand."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
 
 from investigations import access
 from investigations.models import Membership, Verdict
 from investigations.pipeline import KeyedVerdict
+
+# One party may have more rows than a query can name.
+MOST_KEYS = 400
 
 Pair = tuple[str, str, str]
 
@@ -24,6 +30,26 @@ class Verdicts:
 
 def verdicts(member: Membership, primary: str, count: int | None = None) -> Verdicts:
     """Those on the rows of one primary dataset; with `count`, as they stood when a run was made."""
-    given = list(access.owned(member, Verdict).select_related("author").order_by("pk")[:count])
+    return _played(list(_in_order(member)[:count]), primary)
+
+
+def verdicts_on(member: Membership, primary: str, keys: Collection[str]) -> list[Verdict]:
+    """At least those that stand on some primary rows."""
+    about = Q(left_key__in=keys) | Q(dataset=primary, right_key__in=keys) if len(keys) <= MOST_KEYS else Q()
+    return list(_played(list(_in_order(member).filter(about)), primary).standing.values())
+
+
+def keys_judged_after(member: Membership, primary: str, count: int) -> list[str]:
+    """The primary rows in the verdicts that a run has not seen."""
+    unseen = _in_order(member).values_list("primary", "dataset", "left_key", "right_key")[count:]
+    pairs = [(left, right if dataset == primary else left) for own, dataset, left, right in unseen if own == primary]
+    return [key for pair in pairs for key in pair]
+
+
+def _in_order(member: Membership) -> QuerySet[Verdict]:
+    return access.owned(member, Verdict).select_related("author").order_by("pk")
+
+
+def _played(given: list[Verdict], primary: str) -> Verdicts:
     latest = {(one.dataset, one.left_key, one.right_key): one for one in given if one.primary == primary}
     return Verdicts({pair: one for pair, one in latest.items() if one.same is not None}, len(given), given)

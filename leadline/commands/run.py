@@ -85,7 +85,7 @@ def command(
         write_table(table, out, kind="xlsx" if out.suffix.lower() == ".xlsx" else "csv")
         for line in _account(run.summary, lost):
             click.echo(line, err=True)
-        click.echo(f"Ranked {len(run):,} leads with {len(given):,} labels, and wrote {out}.", err=True)
+        click.echo(f"Wrote {out}. Leads ranked: {len(run):,}. Labels learned from: {len(given):,}.", err=True)
 
 
 def _account(summary: dict[str, Any], lost_lines: list[int]) -> Iterator[str]:

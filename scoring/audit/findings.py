@@ -116,4 +116,4 @@ def _reason(finding: Finding) -> str:
         if finding.role == "sensitive"
         else f"that is {finding.ratio:.1f} times its share of the input, though it is marked irrelevant"
     )
-    return f"{subject}: {finding.score:.0%} of the explanations {DECIDING_SCOPES[finding.scope]}; {limit}."
+    return f"{subject}: {finding.score:.1%} of the explanations {DECIDING_SCOPES[finding.scope]}; {limit}."

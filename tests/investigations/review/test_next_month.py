@@ -53,6 +53,14 @@ def test_work_on_a_lead_that_has_gone_stays_readable_and_returns_with_it(story):
     assert (story.holding("P6")["id"], story.holding("P6")["my_label"]) == (before, 7)
 
 
+def test_a_lead_keeps_its_work_while_its_rows_are_renewed_one_by_one(story):
+    story.begin().decide("P4", label=9)
+    renewed = story.permits + "P8,Barnaby Quill,820 Marram Road,3\n"
+    story.replace("permits", renewed)
+    story.replace("permits", renewed.replace("P4,Barnaby Quill,820 Marram Road,3\n", ""))
+    assert work_on(story.holding("P8")) == (9, "new", True)
+
+
 def test_a_label_does_not_land_on_a_stranger_who_is_given_the_same_id(story):
     story.begin().decide("P6", label=10, status="confirmed")
     story.replace("permits", story.permits.replace("Desmond Achebe", "Philippa Ndiaye"))
