@@ -1,5 +1,7 @@
 // What every page shares: the toast, failed requests, confirmations, dialogs and forms that send themselves.
 
+import "./typing.js";
+
 let fading;
 
 export function toast(text, kind = "") {

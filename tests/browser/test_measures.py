@@ -13,9 +13,17 @@ def test_from_menus_to_a_new_ranking(site, page, accessible):
     page.get_by_role("link", name="Add a measure").click()
     preview = page.get_by_role("region", name="Preview")
     page.get_by_label("Only rows where").select_option("row:exemptions")
-    page.get_by_label("Test").select_option("contains")
     expect(preview).to_contain_text("Fill in “Value”")
-    page.get_by_label("Value").press_sequentially("OV65")
+    # The redrawn menus arrive in the middle of her typing.
+    held = []
+    page.route(page.url, lambda route: held.append(route), times=1)
+    with page.expect_request(page.url):
+        page.get_by_label("Test").select_option("contains")
+    page.get_by_label("Value").press_sequentially("OV")
+    before = page.get_by_label("Value").element_handle()
+    held[0].continue_()
+    before.wait_for_element_state("hidden")
+    page.keyboard.type("65")
     expect(preview).to_contain_text("where exemptions contains OV65")
     page.get_by_label("And where").select_option("row:property_address")
     expect(preview).to_contain_text("contains OV65 and property_address matched")
