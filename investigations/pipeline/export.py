@@ -13,6 +13,7 @@ from investigations.pipeline.ranking import StoredRanking
 from investigations.pipeline.scope import Tables
 from investigations.pipeline.stored_run import StoredRun
 from scoring.measures.categories import Positions, whole
+from scoring.options import DETECTORS, UNUSUALNESS
 
 Columns = list[tuple[str, Any]]
 # A cell with more is not read, and a spreadsheet's cell has a limit. The table of records lists them all.
@@ -42,7 +43,9 @@ def lead_table(
         columns.append((measure.name, pa.array(values, from_pandas=True) if measure.kind == "number" else values))
     if run.filled_inputs.null_count < len(run):
         columns.append(("filled from peers", run.filled_inputs.take(positions)))
-    columns += [(str(name), scores.to_numpy()[positions]) for name, scores in run.ranker.detectors.items()]
+    for name, scores in run.ranker.detectors.items():
+        title = f"{UNUSUALNESS}: {DETECTORS[str(name)].title}" if name != UNUSUALNESS else UNUSUALNESS
+        columns.append((title, scores.to_numpy()[positions]))
     cells = fetching.result()
     return _table(columns + [(f"{primary}: {name}", cells[name]) for name in cells.column_names])
 

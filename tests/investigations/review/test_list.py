@@ -42,7 +42,7 @@ def test_conditions_and_sorts_agree_with_pandas_in_the_api_and_the_export(exampl
         ({"sort": "-Properties owned"}, table.sort_values("Properties owned", ascending=False, kind="stable")),
         ({"sort": "Average property value"}, table.sort_values("Average property value", kind="stable")),
         ({"sort": "-Rental type"}, table.sort_values("Rental type", ascending=False, kind="stable")),
-        ({"sort": "-pca_distance"}, table.sort_values("pca_distance", ascending=False, kind="stable")),
+        ({"sort": "-pca_distance"}, table.sort_values("unusualness: PCA distance", ascending=False, kind="stable")),
     ]
     for query, expected in views:
         assert len(expected) > 1
