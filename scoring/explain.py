@@ -74,12 +74,14 @@ def explain(leads: Leads, model: Model, row: int) -> Explanation:
 
 def top_reasons(leads: Leads, model: Model, rows: Positions, count: int) -> pa.Table:
     """Each sentence is made once, however many leads share it."""
+    # Reading the measures in their own order takes half as long as in the ranking's.
+    rows, asked = np.unique(rows, return_inverse=True)
     found = in_threads(lambda part: _leading(leads, model, rows[part], count), blocks(len(rows)))
     leading = np.concatenate([np.empty((count, 0), dtype=np.int16), *found], axis=1)
-    numbers = np.full((count + 1, len(rows)), -1)
+    numbers = np.full((count + 1, len(rows)), -1, dtype=np.int32)
     texts: list[str] = []
     for number, column in enumerate(leads.usable):
-        places, chosen = np.nonzero(leading == number)
+        places, chosen = np.divmod(np.flatnonzero(leading == number), len(rows))
         which, sentences = _sentences(column, rows[chosen])
         numbers[places, chosen] = len(texts) + which
         texts += sentences
@@ -89,7 +91,7 @@ def top_reasons(leads: Leads, model: Model, rows: Positions, count: int) -> pa.T
         texts += sentences
     names = [*(f"reason_{place + 1}" for place in range(count)), "data_error"]
     dictionary = pa.array(texts, pa.large_string())
-    return pa.table([dictionary.take(pa.array(part, mask=part < 0)) for part in numbers], names=names)
+    return pa.table([dictionary.take(pa.array(part, mask=part < 0)) for part in numbers.take(asked, 1)], names=names)
 
 
 def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray[np.int16]:

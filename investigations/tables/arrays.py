@@ -61,10 +61,19 @@ def chunks_of(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
 
 def text_bytes(chunk: pa.Array) -> bytes:
     """The cells of a string array end to end, for a search that is far faster than one per cell."""
-    _, offsets, data = chunk.buffers()
+    start, end = _offsets(chunk)[[0, -1]]
+    return bytes(memoryview(chunk.buffers()[2])[start:end]) if end > start else b""
+
+
+def first_bytes(chunk: pa.Array) -> NDArray[np.uint8]:
+    """The first byte of each cell that is not empty."""
+    offsets = _offsets(chunk)
+    return np.frombuffer(chunk.buffers()[2] or b"", np.uint8).take(offsets[:-1][offsets[1:] > offsets[:-1]])
+
+
+def _offsets(chunk: pa.Array) -> NDArray[Any]:
     kind = np.int64 if pa.types.is_large_string(chunk.type) else np.int32
-    start, end = np.frombuffer(offsets, kind, chunk.offset + len(chunk) + 1)[[chunk.offset, -1]]
-    return bytes(memoryview(data)[start:end]) if end > start else b""
+    return np.frombuffer(chunk.buffers()[1], kind, chunk.offset + len(chunk) + 1)[chunk.offset :]
 
 
 def blank_to_null(column: pa.Array | pa.ChunkedArray, blank: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

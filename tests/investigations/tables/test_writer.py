@@ -10,7 +10,7 @@ import pytest
 
 from investigations.tables import TableError, limits, write_table
 
-FORMULAS = ["=1+1", "+1 512", "-2+3", "@home", "\t=1", "  =1", "'=1"]
+FORMULAS = ["=1+1", "+1 512", "-2+3", "@home", "\t=1", "  =1", "'=1", "＝1", "\n@a"]
 TABLE = pa.table(
     {
         "=owner": ["Ida Muñoz", 'Tom "T", Jr\n<b>&\x01'],
@@ -56,10 +56,13 @@ def test_xlsx_keeps_text_and_numbers():
 
 
 def test_text_that_starts_like_a_formula_stays_text(read):
-    table = pa.table({"note": FORMULAS, "count": range(7)})
+    table = pa.table({"note": FORMULAS, "count": range(len(FORMULAS))})
     assert [row[0] for row in csv_rows(table)[1:]] == ["'" + text for text in FORMULAS]
     assert [(cell.value, cell.data_type) for cell in sheets(table)[0]["A"][1:]] == [(text, "s") for text in FORMULAS]
     assert read(written(table)).cells["note"].to_pylist() == FORMULAS
+    for text in FORMULAS:
+        alone = pa.table({"note": ["dropped", "", None, text, ""], "count": range(5)}).slice(1)
+        assert [row[0] for row in csv_rows(alone)[1:]] == ["", "", "'" + text, ""]
 
 
 def test_numbers_that_we_wrote_raise_no_question(read):
