@@ -10,6 +10,7 @@ import numba
 import pyarrow as pa
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,11 +28,19 @@ else:
     signed = numba.int64  # numba's `int` leaves an unsigned number unsigned.
 
 
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all of its compiler, and SciPy: a third of a second that no cached kernel needs."""
+        return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """A loop that Python calls."""
     # numba renews a cached kernel only when its own file changes, though it holds steps and constants from others.
     function.__qualname__ += f"_{_SOURCES:x}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

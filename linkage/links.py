@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -195,6 +195,7 @@ def _phrase(field: Field, level: Level) -> str:
     return MEANINGS[level].phrase.format(noun=field.label if field.kind in ("identifier", "text") else field.kind)
 
 
+@lru_cache
 def _which_address(field: Field, level: Level) -> str:
     """“same rental address” or “same unit at the rental address”, for a column such as rental_address."""
     words = [word for word in field.left[0].lower().replace("_", " ").split() if word not in ("address", "addr")]

@@ -230,6 +230,15 @@ sys.exit("numba" in sys.modules)
     subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
 
 
+def test_cached_kernels_load_without_the_rest_of_the_compiler(county):
+    program = """
+import sys, leadline, linkage.job
+linkage.job.load_kernels()
+sys.exit("numba.np.arraymath" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_partners_stay_two_persons_whatever_they_share(link_rows, likely):
     words, kinds = invented(80), ["name", "address", "address2"]
     left, right = [], []
