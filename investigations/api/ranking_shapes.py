@@ -9,6 +9,7 @@ from investigations.models import Ranking
 
 class ListedRanking(Shape):
     id = serializers.IntegerField()
+    number = serializers.IntegerField(help_text="What the pages call it: 1, 2, 3 within the investigation.")
     kind = serializers.CharField(help_text="unlabelled, guided, plain or formula")
     author = Person()
     created_at = serializers.DateTimeField()

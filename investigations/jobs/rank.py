@@ -11,6 +11,7 @@ from investigations.pipeline import StoredRun, build_ranking
 from investigations.selectors import recipes
 from investigations.selectors.decisions import Decisions
 from investigations.selectors.stored import stored_ranking, stored_run
+from investigations.services import activity
 
 TITLE = "Retraining"
 EXCLUSIVE = True
@@ -42,7 +43,10 @@ def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish
         record_audit = examine(member, run, built)
 
     def publish() -> dict[str, Any]:
+        investigation = activity.lock(member)
+        investigation.last_ranking_number += 1
         ranking = Ranking.objects.create(
+            number=investigation.last_ranking_number,
             investigation=member.investigation,
             author=member.user,
             run=run,
@@ -50,6 +54,7 @@ def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish
             label_count=len(labels),
             folder=folder,
         )
+        investigation.save(update_fields=["last_ranking_number"])
         if (audit := record_audit(ranking)) and audit.holds_back:
             return {"ranking": ranking.pk, "held_by_audit": audit.pk}
         Investigation.objects.filter(pk=member.investigation_id).update(ranking=ranking)

@@ -23,6 +23,8 @@ class Investigation(models.Model):
     recipe = models.JSONField(null=True, blank=True)
     # The one pointer that a retrain moves.
     ranking = models.ForeignKey("Ranking", null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
+    # Kept here because even the newest ranking goes when its file is deleted, and no number may be used twice.
+    last_ranking_number = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -46,10 +46,12 @@ class LinkGroup(models.Model):
 class Ranking(Authored):
     """A model and every lead's score. A run is visible only once a ranking of it has been published."""
 
+    # What people call it: 1, 2, 3 within its investigation.
+    number = models.PositiveIntegerField()
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="rankings")
     kind = models.CharField(max_length=20)
     label_count = models.PositiveIntegerField()
     folder = models.CharField(max_length=200)
 
     def __str__(self) -> str:
-        return f"ranking {self.pk}"
+        return f"ranking {self.number}"

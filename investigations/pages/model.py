@@ -131,8 +131,8 @@ def past_ranking(request: HttpRequest, member: Membership, ranking_id: int) -> H
 
 @page(post=Role.REPORTER)
 def restore(request: HttpRequest, member: Membership, ranking_id: int) -> HttpResponse:
-    rankings.restore(member, ranking_id)
-    messages.success(request, f"The list and the queue are those of ranking {ranking_id} again. No label has changed.")
+    ranking = rankings.restore(member, ranking_id)
+    messages.success(request, f"The list and the queue are those of {ranking} again. No label has changed.")
     return redirect("model-history", member.investigation_id)
 
 

@@ -1,7 +1,7 @@
 """The audits of rankings and formulas, and the marks that they judge by."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 
@@ -39,6 +39,15 @@ def audit_of(member: Membership, ranking: Ranking | None) -> Audit | None:
     today = marks(member)
     audit = list_audits(member).filter(ranking=ranking).order_by("pk").last() if today else None
     return audit if audit and audit.marks == today else None
+
+
+def obstacle(member: Membership, ranking: Ranking) -> Literal["unaudited", "fails"] | None:
+    """What keeps a ranking from being put in use: going back must not be a way round the audit."""
+    if all(role == "relevant" for role in marks(member).values()):
+        return None
+    if (audit := audit_of(member, ranking)) is None:
+        return "unaudited"
+    return "fails" if audit.holds_back else None
 
 
 def held_ranking(member: Membership) -> Ranking | None:

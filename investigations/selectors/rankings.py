@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from investigations import access
-from investigations.models import Membership, Ranking
+from investigations.models import Label, Membership, Ranking
 from investigations.pipeline import StoredRanking
 from investigations.selectors.decisions import Decisions
 from investigations.selectors.stored import stored_ranking
@@ -75,6 +75,12 @@ def list_rankings(member: Membership) -> QuerySet[Ranking]:
 
 def get_ranking(member: Membership, ranking_id: int) -> Ranking:
     return access.one(list_rankings(member), "ranking", pk=ranking_id)
+
+
+def has_new_labels(member: Membership) -> bool:
+    """Whether anybody has labelled since the ranking in use was made."""
+    ranking = member.investigation.ranking
+    return ranking is not None and access.owned(member, Label).filter(created_at__gt=ranking.created_at).exists()
 
 
 class RankingReport:

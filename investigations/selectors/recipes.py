@@ -8,7 +8,7 @@ from django.db.models import F
 
 from investigations import access
 from investigations.errors import Invalid
-from investigations.models import Dataset, Membership, Reading, Verdict
+from investigations.models import Dataset, Membership, Ranking, Reading, Verdict
 from investigations.pipeline import Recipe, parse_recipe, respelled, suggest_key
 from investigations.selectors.stored import stored_table
 from investigations.tables import StoredTable
@@ -64,8 +64,8 @@ def completed(recipe: Recipe, by_name: Mapping[str, Reading]) -> Recipe:
     return recipe.changed(datasets=datasets)
 
 
-def files_changed(member: Membership) -> bool:
-    ranking = member.investigation.ranking
+def files_changed(member: Membership, ranking: Ranking | None = None) -> bool:
+    ranking = ranking or member.investigation.ranking
     return not ranking or ranking.run.readings.exclude(dataset__replaced_at=None, dataset__reading=F("pk")).exists()
 
 
@@ -73,13 +73,13 @@ def _in_a_run(recipe: Recipe) -> object:
     return recipe.model_dump(exclude=NOT_IN_A_RUN), recipe.measured_formulas
 
 
-def changes_since_run(member: Membership) -> list[str]:
-    """Why the current ranking needs a new run, as sentences. Empty when a retrain only has new labels to learn from."""
-    ranking, recipe = member.investigation.ranking, current(member)
+def changes_since_run(member: Membership, ranking: Ranking | None = None) -> list[str]:
+    """Why a ranking, by default the one in use, needs a new run, as sentences. New labels alone need none."""
+    ranking, recipe = ranking or member.investigation.ranking, current(member)
     if ranking is None or recipe is None:
         return ["Nothing has been ranked yet."]
     changes = []
-    if files_changed(member):
+    if files_changed(member, ranking):
         changes.append("A file has been replaced or read again.")
     elif _in_a_run(recipe) != _in_a_run(parse_recipe(ranking.run.recipe)):
         changes.append("The recipe has changed.")

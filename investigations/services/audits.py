@@ -102,7 +102,7 @@ def accept(member: Membership, audit_id: int, reason: str) -> Audit:
     audit.accepted_by, audit.accepted_because = member.user, reason.strip()
     audit.save(update_fields=["accepted_by", "accepted_because"])
     Investigation.objects.filter(pk=member.investigation_id).update(ranking=audit.ranking)
-    activity.record(member, "ranking", f"accepted ranking {audit.ranking_id}, which failed its audit: {reason.strip()}")
+    activity.record(member, "ranking", f"accepted {audit.ranking}, which failed its audit: {reason.strip()}")
     return audit
 
 
@@ -130,14 +130,11 @@ def leave_out(member: Membership, name: str) -> Job:
 
 
 def require_cleared(member: Membership, ranking: Ranking) -> None:
-    """Going back to an earlier ranking must not be a way round the audit."""
-    if all(role == "relevant" for role in audits.marks(member).values()):
-        return
-    audit = audits.audit_of(member, ranking)
-    if audit is None:
-        raise Invalid(f"Ranking {ranking.pk} has not been audited by today’s marks. Choose it under Audit first.")
-    if audit.holds_back:
-        raise Invalid(f"Ranking {ranking.pk} fails its audit. An editor can accept it under Audit.")
+    obstacle = audits.obstacle(member, ranking)
+    if obstacle == "unaudited":
+        raise Invalid(f"Ranking {ranking.number} has not been audited by today’s marks. Choose it under Audit first.")
+    if obstacle == "fails":
+        raise Invalid(f"Ranking {ranking.number} fails its audit. An editor can accept it under Audit.")
 
 
 def _without(formula: FormulaRecipe, column: str) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def restore(member: Membership, ranking_id: int) -> Ranking:
         audits.require_cleared(member, ranking)
         Investigation.objects.filter(pk=member.investigation_id).update(ranking=ranking)
         member.investigation.ranking = ranking
-        activity.record(member, "ranking", f"went back to ranking {ranking.pk}")
+        activity.record(member, "ranking", f"went back to {ranking}")
     return ranking
 
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from investigations.models import Activity, Investigation, Job
+from investigations.models import Activity, Investigation, Job, Ranking
 
 
 def retrain(person, work):
@@ -54,7 +54,7 @@ def test_the_page_and_the_api_describe_the_same_model(example, trained):
 
 
 def test_few_labels_are_met_with_doubt(example, work):
-    assert "learned nothing from you yet" in text(example.reporter.get("model/"))
+    assert "learned from no labels" in text(example.reporter.get("model/"))
     label(example.reporter, listed(example.reporter)[:1], [9])
     retrain(example.reporter, work)
     assert "too early to say" in text(example.reporter.get("model/"))
@@ -112,7 +112,7 @@ def test_going_back_restores_the_order_and_keeps_the_labels(example, work):
     assert example.colleague.post(f"model/history/{first}/restore/").status_code == 302
     assert listed(example.reporter) == before
     assert example.reporter.api("GET", f"leads/{before[8]}/").json()["my_label"] == 10
-    assert Activity.objects.filter(text=f"went back to ranking {first}").exists()
+    assert Activity.objects.filter(text="went back to ranking 1").exists()
     assert "Not the ranking in use" in text(example.viewer.get(f"model/?ranking={second}"))
     assert example.reporter.api("POST", f"rankings/{second}/restore/").json()["in_use"]
 
@@ -150,3 +150,28 @@ def test_a_dot_leads_to_its_lead(example, trained):
     assert len(others) == len(plots["scores"]) + 1
     leads = example.viewer.member.investigation.ranking.run.lead_count
     assert {sum(each["leads"] for each in score["bins"]) for score in plots["scores"]} == {leads}
+
+
+def test_each_investigation_counts_its_own_rankings_and_never_reuses_a_number(example, work):
+    first = example.reporter.member.investigation.ranking
+    other = Investigation.objects.create(name="Other")
+    Ranking.objects.create(investigation=other, author=first.author, run=first.run, number=1, label_count=0)
+    Ranking.objects.filter(pk=retrain(example.reporter, work)).delete()
+    Investigation.objects.filter(pk=example.id).update(ranking=first)
+    third = retrain(example.reporter, work)
+    first.delete()
+    (listed,) = example.viewer.api("GET", "rankings/").json()["results"]
+    assert (listed["id"], listed["number"]) == (third, 3) and third != 3
+    for address in ("model/", "model/history/", f"model/history/{third}/", "model/audit/"):
+        assert set(re.findall(r"Ranking (\d+)", text(example.viewer.get(address)))) == {"3"}
+
+
+def test_pages_say_when_there_are_labels_to_learn_from(example, work):
+    def says(words):
+        return {words in text(example.reporter.get(address)) for address in ("review/", "model/", "measures/")}
+
+    assert says("Ranked by unusualness.") == {True}
+    label(example.colleague, listed(example.reporter)[:1], [9])
+    assert says("new labels to learn from") == {True}
+    retrain(example.reporter, work)
+    assert says("Learned from 1 labelled lead.") == {True}

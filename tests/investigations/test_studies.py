@@ -155,6 +155,27 @@ def test_a_failed_ranking_takes_over_only_when_an_editor_accepts_it(roll, work):
     assert current.pk > held["ranking"] and "Clerk minutes" not in stored_run(current.run).ranker.leads.by_name
 
 
+def test_a_ranking_that_is_held_back_is_not_offered_and_asks_for_no_retrain(roll, work):
+    first = roll.editor.member.investigation.ranking_id
+    label(roll.reporter, lambda lead: 10 * (float(lead["Clerk minutes"]) > 55))
+    done(roll.reporter.api("POST", "rankings/"), work)
+    mark(roll.reporter, work, Clerk_minutes="irrelevant")
+    roll.reporter.post("model/use/", {"measure": "Area"})
+    assert "The recipe has changed" in roll.reporter.get("review/").text
+    done(roll.reporter.api("POST", "rankings/"), work)
+    for address in ("review/", "matches/", "measures/", "model/history/"):
+        page = roll.reporter.get(address).text
+        assert "Ranking 3 failed its audit" in page and "That one fails too" in page
+        assert "The recipe has changed" not in page and 'class="primary">Retrain' not in page
+    assert "Use this one" not in page and "Held back" in page and "Audit it first" in page
+
+    roll.reporter.post("model/audit/", {"ranking": first})
+    work()
+    assert "Audit it first" not in roll.reporter.get("model/history/").text
+    roll.reporter.post("model/use/", {"measure": "Clerk minutes"})
+    assert "The recipe has changed" in roll.reporter.get("review/").text
+
+
 def test_a_sensitive_column_is_kept_out_and_its_stand_in_is_named(roll, work):
     roll.reporter.post("model/audit/", {"watch": "roll:ward"})
     work()
