@@ -135,7 +135,8 @@ def _drawn_codes(column: Column, terms: Sequence[Term]) -> list[int]:
 def _trend(column: Column, change: Floats) -> list[str]:
     """What values on each side of the median do, from their points against the median's."""
     middle = column.median_code
-    median, sentences = wording.figure(float(wording.shown(column, column.levels[middle : middle + 1])[0])), []
+    shown = wording.shown(column, column.levels[middle : middle + 1])
+    median, sentences = wording.amount(float(shown[0]), wording.unit_of(column)), []
     for side, changes in (("above", change[middle + 1 :]), ("under", change[1:middle])):
         verbs = [
             verb for verb in VERBS if any(_differs(c, verb) for c in (changes.max(initial=0), changes.min(initial=0)))
@@ -151,7 +152,7 @@ def _trend(column: Column, change: Floats) -> list[str]:
 def _line(leads: Leads, term: Term) -> Line:
     factor = term.factors[0]
     if factor.shape == "detector":
-        return Line(term.weight, f"× {factor.title}", "From 0 for the most ordinary lead to 1 for the most unusual")
+        return Line(term.weight, f"× {factor.title}", "From 0 to 1: the more unusual the lead, the higher")
     if factor.shape == "formula":
         from scoring.formula.ranked import term_words
 
@@ -167,7 +168,9 @@ def _line(leads: Leads, term: Term) -> Line:
     if factor.shape.endswith("rank"):
         words = f"× how {'high' if high else 'low'} {column.name} ranks"
         return Line(term.weight, words, f"max(0, {sign}Φ⁻¹(percentile)) ÷ {SCORE_UNIT}")
-    words = f"× how far {column.name} is {'above' if high else 'under'} {wording.figure(median)}"
+    words = (
+        f"× how far {column.name} is {'above' if high else 'under'} {wording.amount(median, wording.unit_of(column))}"
+    )
     exactly = f"max(0, {sign}asinh(({_less('value', median)}) ÷ {_constant(column.spread)})) ÷ {SCORE_UNIT}"
     return Line(term.weight, words, exactly)
 

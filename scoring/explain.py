@@ -15,7 +15,7 @@ from scoring.model import Factor, Model
 from scoring.threads import blocks, in_threads
 
 STANDS_OUT = 1.6  # the surprise of a value in the outer tenth on its side; less is not worth a sentence
-SHOWN_UNUSUAL, CONSIDERED_UNUSUAL = 3, 9
+SHOWN_LEADING, CONSIDERED_LEADING = 3, 9
 SAME_FACT_FROM = 100  # two measures seldom share a larger value by chance
 NOTHING = "Nothing stands out"
 
@@ -34,7 +34,7 @@ class Explanation:
     score: float  # the baseline plus every reason's contribution
     baseline: float
     reasons: tuple[Reason, ...]  # largest contribution first
-    unusual: tuple[Reason, ...]  # the values that stand out most, whatever their weight; they add nothing further
+    leading: tuple[Reason, ...]  # the values that lift it most, by their own weight or as unusual; they add no more
     headline: str  # the one sentence to show in a list
     data_errors: tuple[str, ...]  # why it may be a typo; empty if nothing suggests one
 
@@ -54,20 +54,19 @@ def explain(leads: Leads, model: Model, row: int) -> Explanation:
         if points[0]
     ]
     reasons.sort(key=lambda reason: -reason.contribution)
-    surprises = {column: column.surprises[column.codes[row]] for column in leads.usable}
-    odd = sorted((c for c in surprises if surprises[c] >= _stands_out(leads)), key=lambda column: -surprises[column])
+    lifting = [leads.usable[number] for number in _leading(leads, model, rows, CONSIDERED_LEADING)[:, 0] if number >= 0]
     distinct: dict[object, Reason] = {}
-    for reason in (_reason(column, row, 0.0) for column in odd[:CONSIDERED_UNUSUAL]):
+    for reason in (_reason(column, row, 0.0) for column in lifting):
         # One contract's total, average and highest amount are one fact. Equal small counts are different facts.
         is_amount = isinstance(reason.value, float) and abs(reason.value) >= SAME_FACT_FROM
         distinct.setdefault(reason.value if is_amount else reason.measure, reason)
-    leading = int(_leading(leads, model, rows, 1)[0, 0])
+    leading = tuple(distinct.values())[:SHOWN_LEADING]
     return Explanation(
         score=model.intercept + sum(reason.contribution for reason in reasons),
         baseline=model.intercept,
         reasons=tuple(reasons),
-        unusual=tuple(distinct.values())[:SHOWN_UNUSUAL],
-        headline=_reason(leads.usable[leading], row, 0.0).sentence if leading >= 0 else NOTHING,
+        leading=leading,
+        headline=leading[0].sentence if leading else NOTHING,
         data_errors=tuple(sentence for column in leads.usable for sentence in _errors(column, rows)[1]),
     )
 
@@ -138,7 +137,8 @@ def _errors(column: Column, rows: Positions) -> tuple[Positions, list[str]]:
     values = column.values(rows)
     kinds = typos.suspect(column, values)
     flagged = np.flatnonzero(kinds)
-    return flagged, [f"{column.name} is {wording.figure(values[i])}: {typos.KINDS[kinds[i]]}" for i in flagged]
+    unit = wording.unit_of(column)
+    return flagged, [f"{column.name} is {wording.amount(values[i], unit)}: {typos.KINDS[kinds[i]]}" for i in flagged]
 
 
 def _reason(column: Column, row: int, points: float, met: Sequence[tuple[Factor, ...]] = ()) -> Reason:

@@ -46,7 +46,7 @@ def lead_context(leads: Leads, position: int, all_rows: bool = False) -> dict[st
         "evidence": evidence.of_lead(leads, position, shown),
         "all_rows": all_rows,
         "measures": measures,
-        "estimated": filled.intersection(reason.measure for reason in explanation.unusual),
+        "estimated": filled.intersection(reason.measure for reason in explanation.leading),
         "history": history(leads, position),
         # An editor may see every label, but while she reviews they stay folded away until she has given her own.
         "unswayed": leads.member.is_reporter and leads.member.investigation.hide_labels and lead.my_label is None,

@@ -57,6 +57,13 @@ def automatic_measures(recipe: Recipe, tables: Tables) -> tuple[Summary, ...]:
     )
 
 
+def described(measure: BaseMeasure, recipe: Recipe) -> str:
+    """Where each lead is one row, an automatic measure is no total of anything: it is the cell."""
+    if isinstance(measure, Summary) and not recipe.links and measure not in recipe.measures:
+        return f"The column {measure.column}"
+    return measure.describe()
+
+
 def in_words(name: str) -> str:
     """A header as it would stand in a sentence. One word in capitals may be an abbreviation, and is left alone."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_\s]+", " ", name).split()

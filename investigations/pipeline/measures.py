@@ -13,6 +13,7 @@ from investigations.pipeline.scope import Scope, find_column
 from investigations.pipeline.studies import expected_rows
 from investigations.pipeline.values import Values
 from scoring.measures import arithmetic, categories, peers, summaries
+from scoring.wording import COUNT
 
 How = Literal["count", "distinct", "sum", "mean", "minimum", "maximum", "commonest"]
 HOW_IN_WORDS: dict[How, str] = {
@@ -75,14 +76,16 @@ class Summary(BaseMeasure):
     def compute(self, scope: Scope) -> Values:
         rows = scope.rows(self.dataset, self.where)
         if self.column is None or self.how == "count":
-            return Values("number", summaries.count(rows.leads, scope.size))
+            return Values("number", summaries.count(rows.leads, scope.size), unit=COUNT)
         if self.how == "distinct":
-            return Values("number", summaries.distinct_count(rows.text(self.column), rows.leads, scope.size))
+            different = summaries.distinct_count(rows.text(self.column), rows.leads, scope.size)
+            return Values("number", different, unit=COUNT)
         if self.how == "commonest":
             return Values("category", summaries.commonest(rows.text(self.column), rows.leads, scope.size))
         values = rows.typed(self.column)
         values.expect(self.column, "number", "date" if self.how in ("minimum", "maximum") else "number")
-        return Values(values.kind, summaries.summarise(self.how, values.data, rows.leads, scope.size))
+        summary = summaries.summarise(self.how, values.data, rows.leads, scope.size)
+        return Values(values.kind, summary, unit=rows.currency(self.column))
 
     def describe(self) -> str:
         subject = f"{self.column} in" if self.column else "of rows in"
@@ -97,7 +100,14 @@ class Arithmetic(BaseMeasure):
 
     def compute(self, scope: Scope) -> Values:
         terms = [scope.number(name) for name in self.of]
-        return Values.derived(arithmetic.combine(self.how, [term.data for term in terms]), *terms)
+        data = arithmetic.combine(self.how, [term.data for term in terms])
+        return Values.derived(data, *terms, unit=self._unit(*(term.unit for term in terms)))
+
+    def _unit(self, first: str, *others: str) -> str:
+        """Only where it is sure: a divisor with no sign may be money too, and then the ratio is not."""
+        if self.how in ("sum", "difference"):
+            return first if set(others) == {first} else ""
+        return first if first != COUNT and set(others) == {COUNT} else ""
 
     def describe(self) -> str:
         return SIGNS[self.how].join(self.of)
@@ -151,7 +161,7 @@ class Fill(BaseMeasure):
         data, filled = peers.fill(
             source.data, groupings, self.centre, self.min_peers, zero_is_missing=self.zero_is_missing
         )
-        return Values.derived(data, source, Values("number", data, filled))
+        return Values.derived(data, source, Values("number", data, filled), unit=source.unit)
 
     def describe(self) -> str:
         gaps = "blanks and zeros" if self.zero_is_missing else "blanks"

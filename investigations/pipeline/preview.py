@@ -140,7 +140,9 @@ def _bars(values: Values, known: Positions) -> tuple[tuple[str, int], ...]:
         low, high = np.arcsinh(numbers[[0, -1]] / scale)
         steps = scale * np.sinh(np.linspace(low, high, BARS, endpoint=False))
     starts = np.unique(np.searchsorted(numbers, steps[1:]))
-    bounds = np.unique([0, *starts, len(numbers)])
+    # None at all is another matter than a few, so zero has a bar of its own.
+    zeros = np.searchsorted(numbers, [0, np.nextafter(0, 1)]).tolist() if 0 in numbers else []
+    bounds = np.unique([0, *starts, *zeros, len(numbers)])
     lows, highs = _written(values, ordered[bounds[:-1]]), _written(values, ordered[bounds[1:] - 1])
     labels = [low if low == high else f"{low} to {high}" for low, high in zip(lows, highs, strict=True)]
     return tuple(zip(labels, np.diff(bounds).tolist(), strict=True))

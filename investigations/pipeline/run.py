@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from investigations.pipeline.captions import caption
 from investigations.pipeline.checking import check_recipe, ranker_options
 from investigations.pipeline.files import write_columns, write_json
 from investigations.pipeline.fingerprints import hash_contents
@@ -31,7 +32,6 @@ from investigations.pipeline.stored_run import MeasureInfo, StoredRun
 from investigations.pipeline.suggest import completed, naming_columns
 from investigations.pipeline.values import Values
 from scoring.measures.categories import Positions
-from scoring.measures.summaries import commonest
 from scoring.ranker import Ranker
 
 
@@ -149,8 +149,8 @@ def _write_leads(
         "id": id_texts(identities.ids),
         "number": identities.ids,
         "key": keys,
-        "title": pc.coalesce(_caption(scope, naming.title), keys),
-        "subtitle": _caption(scope, naming.subtitle).fill_null(""),
+        "title": pc.coalesce(caption(scope, naming.title), keys),
+        "subtitle": caption(scope, naming.subtitle).fill_null(""),
         "is_new": identities.is_new,
         "contents": contents.whole,
         "fingerprint": fingerprints,
@@ -180,16 +180,6 @@ def _ledger_of(previous: StoredRun, recipe: Recipe, tables: Tables, leads: Leads
     return replace(ledger, key=renamed(ledger.key), retired_key=renamed(ledger.retired_key))
 
 
-def _caption(scope: Scope, columns: Sequence[str]) -> pa.Array:
-    """These columns side by side, as most of a lead's rows have them; null if they are blank."""
-    if not columns:
-        return pa.nulls(scope.size, pa.string())
-    rows = scope.rows(scope.recipe.primary)
-    joined = pc.binary_join_element_wise(*map(rows.text, columns), "", " ", null_handling="skip")
-    joined = pc.utf8_rtrim_whitespace(joined)
-    return commonest(pc.if_else(pc.equal(joined, ""), None, joined), rows.leads, scope.size)
-
-
 def _searchable(scope: Scope, grouped: Grouped) -> Iterator[tuple[Positions, pa.Array]]:
     recipe = scope.recipe
     for dataset in recipe.used_datasets:
@@ -213,6 +203,7 @@ def _write_measures(folder: Path, filtered: Filtered, report: Progress) -> tuple
             "number" if values.kind == "number" else "category",
             measure.describe(),
             _found(values),
+            values.unit,
         )
         infos.append(asdict(info))
         stored[info.id] = values.data

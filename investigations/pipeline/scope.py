@@ -1,5 +1,6 @@
 """What a measure can see while it is computed: the leads' rows, and the measures that come before it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -16,6 +17,7 @@ from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.text import cells
 from investigations.pipeline.values import Values, is_about_spelling
 from investigations.tables import Column, Source
+from investigations.tables.numbers import CURRENCY
 from scoring.measures import summaries
 from scoring.measures.categories import Flags, Positions
 
@@ -62,6 +64,15 @@ class Rows:
             return Values("category", self.text(name), why_text=self.why_text(name))
         return Values.from_arrow(self.table.values(name).take(self.rows))
 
+    def currency(self, name: str) -> str:
+        """The sign that these rows' amounts are written with, unless they have none or several."""
+        commonest = self.table.profile[self.table.names.index(name)].commonest
+        if not any(re.search(CURRENCY, text) for text, _ in commonest):
+            return ""
+        dressings = pc.unique(pc.utf8_trim(self.text(name), "0123456789.,-() ")).drop_null().to_pylist()
+        signs = {sign for dressing in dressings for sign in re.findall(CURRENCY, dressing)}
+        return signs.pop() if len(signs) == 1 else ""
+
     def why_text(self, name: str) -> str:
         for question in self.table.receipt.questions:
             if question.column == name:
@@ -102,7 +113,8 @@ class Scope:
             return Values("category", self.category(name), why_text=rows.why_text(name))
         values = rows.typed(name)
         statistic: summaries.Statistic = "mean" if values.kind == "number" else "minimum"
-        return Values(values.kind, summaries.summarise(statistic, values.data, rows.leads, self.size))
+        summary = summaries.summarise(statistic, values.data, rows.leads, self.size)
+        return Values(values.kind, summary, unit=rows.currency(name))
 
     def number(self, name: str) -> Values:
         return self.value(name).expect(name, "number")

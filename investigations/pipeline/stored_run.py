@@ -31,6 +31,7 @@ class MeasureInfo:
     kind: Literal["number", "category"]
     description: str
     found: Mapping[str, float | None] = field(default_factory=dict, compare=False)  # blanks, fills and range
+    unit: str = ""  # as in `Values`
 
 
 class StoredRun:
@@ -65,8 +66,11 @@ class StoredRun:
     @cached_property
     def ranker(self) -> "Ranker":
         from scoring.ranker import Ranker
+        from scoring.wording import with_units
 
-        return Ranker.load(self.folder / "ranker")
+        ranker = Ranker.load(self.folder / "ranker")
+        ranker.leads = with_units(ranker.leads, {measure.name: measure.unit for measure in self.measures})
+        return ranker
 
     @property
     def ids(self) -> pa.Array:

@@ -30,6 +30,7 @@ class Values:
     data: Any
     filled: Flags | None = None
     why_text: str = ""  # for a column that might have been read as numbers or dates
+    unit: str = ""  # a currency's sign, `wording.COUNT` for a number of things, or nothing if it is not known
 
     @classmethod
     def from_arrow(cls, array: pa.Array) -> "Values":
@@ -39,10 +40,10 @@ class Values:
         return cls("number", array.to_numpy(zero_copy_only=False))
 
     @classmethod
-    def derived(cls, data: Numbers, *sources: "Values") -> "Values":
+    def derived(cls, data: Numbers, *sources: "Values", unit: str = "") -> "Values":
         """Numbers that count as filled wherever one of their sources was."""
         marks = [source.filled for source in sources if source.filled is not None]
-        return cls("number", data, reduce(np.logical_or, marks) & ~np.isnan(data) if marks else None)
+        return cls("number", data, reduce(np.logical_or, marks) & ~np.isnan(data) if marks else None, unit=unit)
 
     def to_arrow(self) -> pa.Array:
         if self.kind == "category":

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from investigations import access
 from investigations.models import Audit, Membership, Ranking
 from investigations.pipeline import all_measures
+from investigations.pipeline.automatic import described
 from investigations.pipeline.model_recipes import Mark
 from investigations.selectors import recipes
 from investigations.selectors.rankings import list_rankings
@@ -78,11 +79,11 @@ def markable(member: Membership) -> list[Markable]:
     """The ranked measures, then the columns that formulas use, then whatever else still has a mark."""
     recipe = recipes.required(member)
     measures = all_measures(recipe, recipes.tables(recipes.readings(member, recipe)))
-    described = {measure.name: measure.describe() for measure in measures if measure.ranked}
-    used = set(described) - set(recipe.ranking.left_out)
+    descriptions = {measure.name: described(measure, recipe) for measure in measures if measure.ranked}
+    used = set(descriptions) - set(recipe.ranking.left_out)
     for formula in recipe.formulas:
         used.update(formula.columns)
         for column in formula.columns:
-            described.setdefault(column, f"A column of {formula.dataset}, in the formula “{formula.name}”")
-    described |= {name: "No model uses this" for name in recipe.audit.marks if name not in described}
-    return [Markable(name, text, recipe.audit.marks.get(name), name not in used) for name, text in described.items()]
+            descriptions.setdefault(column, f"A column of {formula.dataset}, in the formula “{formula.name}”")
+    descriptions |= {name: "No model uses this" for name in recipe.audit.marks if name not in descriptions}
+    return [Markable(name, text, recipe.audit.marks.get(name), name not in used) for name, text in descriptions.items()]

@@ -58,6 +58,7 @@ class MeasureValue:
     name: str
     value: float | str | None
     filled: bool
+    unit: str
 
     @property
     def title(self) -> str:
@@ -158,8 +159,14 @@ class Leads:
     def measures_of(self, position: int) -> list[MeasureValue]:
         """The lead's measures, then its single unusualness scores."""
         filled = {measure.name: self.run.filled(measure.id) for measure in self.run.measures}
+        units = {measure.name: measure.unit for measure in self.run.measures}
         return [
-            MeasureValue(name, self.values_of(name, [position])[0], name in filled and bool(filled[name][position]))
+            MeasureValue(
+                name,
+                self.values_of(name, [position])[0],
+                filled=name in filled and bool(filled[name][position]),
+                unit=units.get(name, ""),
+            )
             for name in self.columns
             if name not in (SCORE, TEAM_LABEL)
         ]

@@ -9,6 +9,7 @@ from typing import Any
 from investigations.errors import NotFound
 from investigations.models import Membership
 from investigations.pipeline import STARTERS, Filter, Recipe, StoredRun, all_measures, check_recipe, preview
+from investigations.pipeline.automatic import described
 from investigations.pipeline.checking import examine
 from investigations.pipeline.editing import with_filter, with_measure
 from investigations.pipeline.measures import BaseMeasure
@@ -32,6 +33,7 @@ class ListedMeasure:
     left_out: bool
     fault: str | None
     found: Mapping[str, Any] | None
+    unit: str
     settings: BaseMeasure
 
 
@@ -60,17 +62,18 @@ class Measures:
     @cached_property
     def measures(self) -> list[ListedMeasure]:
         kinds, faults = self._examined
-        found = {(info.name, info.description): info.found for info in (self.run.measures if self.run else ())}
+        found = {(info.name, info.description): info for info in (self.run.measures if self.run else ())}
         return [
             ListedMeasure(
                 id=_short_id(measure.name),
                 name=measure.name,
-                description=measure.describe(),
+                description=described(measure, self.recipe),
                 gives=kinds.get(measure.name),
                 automatic=measure not in self.recipe.measures,
                 left_out=measure.name in self.recipe.ranking.left_out,
                 fault=faults.get(measure),
-                found=found.get((measure.name, measure.describe())),
+                found=info.found if (info := found.get((measure.name, measure.describe()))) else None,
+                unit=info.unit if info else "",
                 settings=measure,
             )
             for measure in all_measures(self.recipe, self.tables)

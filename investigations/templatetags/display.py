@@ -9,6 +9,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from scoring import wording
+
 register = template.Library()
 
 MISSING = "–"
@@ -24,6 +26,12 @@ def figure(value: object) -> str:
     if not math.isfinite(value) or value == round(value) or abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.2f}".rstrip("0").rstrip(".") if abs(value) >= 0.1 else f"{value:.2g}"
+
+
+@register.filter
+def amount(value: object, unit: str) -> str:
+    """As `figure`, with the currency of a measure that has one."""
+    return wording.amount(value, unit) if unit and isinstance(value, int | float) and value == value else figure(value)
 
 
 @register.filter

@@ -11,7 +11,7 @@ from scoring import Model, Ranker
 from scoring.describe import describe
 from scoring.model import UNLABELLED, Factor, Term
 from scoring.plots import components, histogram
-from scoring.wording import figure
+from scoring.wording import COUNT, figure, with_units
 
 SIZE = 6000
 
@@ -159,8 +159,37 @@ def test_variance_by_component(table, ranker):
 def test_one_amount_under_several_names_stands_out_once():
     amounts = np.arange(1.0, 41) ** 3
     table = pd.DataFrame({"Total": amounts, "Highest": amounts, "Bids": amounts // 20_000, "Awards": amounts // 20_000})
-    unusual = Ranker(table).explain(UNLABELLED, 39).unusual
-    assert [reason.measure for reason in unusual] == ["Total", "Bids", "Awards"]
+    leading = Ranker(table).explain(UNLABELLED, 39).leading
+    assert [reason.measure for reason in leading] == ["Total", "Bids", "Awards"]
+
+
+def test_a_value_that_the_model_ignores_or_counts_against_a_lead_is_not_why_it_ranks(ranker):
+    assert ranker.explain(UNLABELLED, 104).leading[0].measure == "Value"
+    for value in ((), (rule(-3.0, Factor("Value", "high_size")),)):
+        model = Model("plain", 0, (rule(2.0, Factor("Type", "is", "house")), *value))
+        assert [reason.measure for reason in ranker.explain(model, 104).leading] == ["Type"]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "value", "opening"),
+    [
+        ("Rows in permits", COUNT, 23, "23 rows in permits"),
+        ("Rows in permits", COUNT, 1, "Rows in permits: 1"),
+        ("Properties owned", COUNT, 0, "No properties owned"),
+        ("Over-65 exemptions", COUNT, 3, "3 over-65 exemptions"),
+        ("Number of rows in parcels", COUNT, 3, "Number of rows in parcels is 3"),
+        ("Total permits", COUNT, 3, "Total permits: 3"),
+        ("2020 permits", COUNT, 3, "2020 permits: 3"),
+        ("Sales in 2020", "", 500, "Sales in 2020: 500"),
+        ("Fees", "$", 1500, "Fees: $1,500"),
+        ("Balance", "£", -1200.5, "Balance is -£1,200.50"),
+        ("Total award", "CHF", 7, "Total award is CHF 7"),
+    ],
+)
+def test_a_value_is_worded_by_its_unit(name, unit, value, opening):
+    ranker = Ranker(pd.DataFrame({name: [value, 2, 2, 2]}))
+    ranker.leads = with_units(ranker.leads, {name: unit})
+    assert ranker.explain(UNLABELLED, 0).headline.partition(";")[0] == opening
 
 
 def test_a_handful_of_leads_get_reasons_but_no_top_score():

@@ -180,3 +180,29 @@ def test_a_preview_shows_what_a_run_would_give(county):
     assert preview.bars[:2] == (("0", (values == 0).sum()), ("1", (values == 1).sum()))
     assert sum(count for _, count in preview.bars) == preview.leads == len(county.run)
     assert preview.examples[0][1] == f"{values.max():.0f}"
+
+
+def test_money_keeps_its_sign_only_where_that_is_sure(make):
+    rows = [f"P{n},${n * n}.00,{'€' if n == 20 else '$'}{n},{n + 5}" for n in range(1, 30)]
+    table = make.table("\n".join(["id,fee,fine,worth", *rows, 'P30,"$90,000.00",$30,35']))
+    summary = {"kind": "summary", "dataset": "list"}
+    measures = [
+        summary | {"name": "Rows", "how": "count"},
+        {"kind": "arithmetic", "name": "Fee a row", "how": "ratio", "of": ["fee", "Rows"]},
+        {"kind": "arithmetic", "name": "Share", "how": "ratio", "of": ["fee", "worth"]},
+        {"kind": "arithmetic", "name": "Twice", "how": "sum", "of": ["fee", "Fee"]},
+    ]
+    run = make.run({"list": table}, automatic_measures=True, measures=measures)
+    assert [measure.name for measure in run.measures if measure.unit == "$"] == ["Fee", "Fee a row", "Twice"]
+    ranking = make.rank(run, {int(run.column("m0").argmax()): 10})
+    exported = run.ranker.top_reasons(ranking.model, ranking.order[:1], len(run.measures)).to_pylist()[0]
+    assert "Fee is $90,000; 96% of leads have at most $841" in exported.values()
+
+
+def test_a_preview_never_counts_none_together_with_a_few(make):
+    tables = {"list": make.table(pd.DataFrame({"id": range(100, 120), "fee": [0] * 8 + list(range(1, 13))}))}
+    recipe = make.recipe(
+        tables, measures=[{"kind": "summary", "name": "Paid", "dataset": "list", "how": "sum", "column": "fee"}]
+    )
+    bars = pipeline.preview_measure(recipe, tables, "Paid", None).bars
+    assert bars[0] == ("0", 8) and sum(count for _, count in bars) == 20
