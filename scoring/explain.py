@@ -16,6 +16,7 @@ from scoring.threads import blocks, in_threads
 
 STANDS_OUT = 1.6  # the surprise of a value in the outer tenth on its side; less is not worth a sentence
 SHOWN_LEADING, CONSIDERED_LEADING = 3, 9
+FAINT = 0.05  # of the largest lift; a measure that adds less is no reason
 SAME_FACT_FROM = 100  # two measures seldom share a larger value by chance
 NOTHING = "Nothing stands out"
 
@@ -111,9 +112,10 @@ def _leading(leads: Leads, model: Model, rows: Positions, count: int) -> NDArray
         if column.is_number:  # the median value is no reason, whatever points it gets
             lifts[number] *= column.codes[rows] != column.median_code
     lifts, everyone = lifts.T.copy(), np.arange(len(rows))
+    least = FAINT * lifts.max(axis=1).clip(0)
     for place in range(count):
         best = lifts.argmax(axis=1)
-        leading[place] = np.where(lifts[everyone, best] > 0, best, -1)
+        leading[place] = np.where(lifts[everyone, best] > least, best, -1)
         lifts[everyone, best] = 0
     return leading
 

@@ -163,9 +163,9 @@ def test_one_amount_under_several_names_stands_out_once():
     assert [reason.measure for reason in leading] == ["Total", "Bids", "Awards"]
 
 
-def test_a_value_that_the_model_ignores_or_counts_against_a_lead_is_not_why_it_ranks(ranker):
+def test_a_value_that_the_model_hardly_weighs_or_counts_against_a_lead_is_not_why_it_ranks(ranker):
     assert ranker.explain(UNLABELLED, 104).leading[0].measure == "Value"
-    for value in ((), (rule(-3.0, Factor("Value", "high_size")),)):
+    for value in ((), *([rule(weight, Factor("Value", "high_size"))] for weight in (-3.0, 0.01))):
         model = Model("plain", 0, (rule(2.0, Factor("Type", "is", "house")), *value))
         assert [reason.measure for reason in ranker.explain(model, 104).leading] == ["Type"]
 
