@@ -22,6 +22,8 @@ from investigations.services import accounts, invitations
 
 LinkView = Callable[[HttpRequest, str], HttpResponse]
 
+PASSWORD_ADVICE = f"At least {settings.MIN_PASSWORD_LENGTH} characters. A few unrelated words work well."
+
 
 class AccountForm(forms.Form):
     name = forms.CharField(
@@ -32,7 +34,7 @@ class AccountForm(forms.Form):
     email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
     password = forms.CharField(
         strip=False,
-        help_text=f"At least {settings.MIN_PASSWORD_LENGTH} characters. A few unrelated words work well.",
+        help_text=PASSWORD_ADVICE,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 

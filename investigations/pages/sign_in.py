@@ -15,6 +15,7 @@ from django.urls import include, path, re_path, reverse
 from django.views.generic import RedirectView
 
 from investigations.models import User
+from investigations.pages.joining import PASSWORD_ADVICE
 from investigations.services import accounts
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,14 @@ class PasswordRules(DefaultAccountAdapter):  # type: ignore[misc]
 
 
 class NewPasswordForm(ResetPasswordKeyForm):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """Worded as when an account is made."""
+        super().__init__(*arguments, **options)
+        for name, label in (("password1", "New password"), ("password2", "The same again")):
+            self.fields[name].label = label
+            self.fields[name].widget.attrs.pop("placeholder", None)
+        self.fields["password1"].help_text = PASSWORD_ADVICE
+
     def save(self) -> None:
         accounts.reclaim(self.user, self.cleaned_data["password1"])
 

@@ -165,3 +165,9 @@ def test_a_provider_that_is_down_gets_a_message(provider, client):
 def test_it_is_off_unless_set_up(db, client):
     assert "/oidc/" not in client.get("/account/sign-in/").text
     assert client.post("/account/oidc/sso/").status_code == 404
+
+
+def test_whoever_waits_for_a_reset_mail_is_told_that_single_sign_on_gets_none(provider, settings):
+    settings.SENDS_MAIL = True
+    for address in ("forgotten", "mailed"):
+        assert "signs in only with single sign-on" in Client().get(f"/account/password/{address}/").text
