@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 
 from investigations import access
 from investigations.errors import EXPLAINED, NotFound
@@ -40,9 +40,12 @@ def setup(request: HttpRequest, member: Membership) -> HttpResponse:
         return show_form(request, member)
     draft = _posted(request, member)
     try:
-        matches.find(member, draft.wanted())
+        wanted = draft.wanted()
+        matches.find(member, wanted)
     except EXPLAINED as error:
         return show_form(request, member, draft, str(error))
+    if not wanted.links:  # There will be no matches to look at.
+        return redirect(reverse("review", args=[member.investigation_id]) + "?retrained=")
     return redirect("matches", member.investigation_id)
 
 

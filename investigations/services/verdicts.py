@@ -25,12 +25,13 @@ def give(member: Membership, dataset: str, left_key: str, right_key: str, same: 
             raise Invalid("A verdict needs two different rows.")
         left_key, right_key = sorted([left_key, right_key])
     readings = run_readings(run)
-    for name, key in [(recipe.primary, left_key), (dataset, right_key)]:
+    rows = [(recipe.primary, left_key), (dataset, right_key)]
+    for name, key in rows:
         if find_rows(stored_table(readings[name].folder), recipe.datasets[name].key, [key])[0] < 0:
             raise Invalid(f"{readings[name].dataset.file_name} has no row with the key “{key}”.")
     with transaction.atomic():
         activity.lock(member)  # Verdicts are counted, so they must commit in the order of their ids.
-        pair = f"{recipe.primary} {left_key} and {dataset} {right_key}"
+        pair = " and ".join(f"“{key}” in {readings[name].dataset.file_name}" for name, key in rows)
         activity.record(member, "verdict", WORDS[same].format(pair))
         return Verdict.objects.create(
             investigation=member.investigation,

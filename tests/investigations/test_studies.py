@@ -163,7 +163,7 @@ def test_a_ranking_that_is_held_back_is_not_offered_and_asks_for_no_retrain(roll
     roll.reporter.post("model/use/", {"measure": "Area"})
     assert "The recipe has changed" in roll.reporter.get("review/").text
     done(roll.reporter.api("POST", "rankings/"), work)
-    for address in ("review/", "matches/", "measures/", "model/history/"):
+    for address in ("review/", "files/", "matches/", "measures/", "model/history/"):
         page = roll.reporter.get(address).text
         assert "Ranking 3 failed its audit" in page and "That one fails too" in page
         assert "The recipe has changed" not in page and 'class="primary">Retrain' not in page

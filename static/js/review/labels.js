@@ -22,6 +22,7 @@ export function saveLabel(id, name, value) {
     try {
       showMarks((await post(`leads/${id}/label/`, { value })).querySelector("li"));
       unsaved.delete(id);
+      document.querySelector("#retrain .minor")?.replaceChildren("There are new labels to learn from.");
     } catch (error) {
       unsaved.set(id, { name, value });
       cause = error.message;

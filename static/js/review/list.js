@@ -1,6 +1,6 @@
 // The rows on the left.
 
-import { get } from "./server.js";
+import { desk, get } from "./server.js";
 
 export const list = document.getElementById("rows");
 // The next rows are fetched this far before they are needed.
@@ -34,7 +34,12 @@ export function highlight(id) {
 
 export function showLabel(id, value) {
   const row = rowOf(id);
-  if (row) row.dataset.label = row.querySelector(".mine").textContent = value;
+  if (!row) return;
+  row.dataset.label = row.querySelector(".mine").textContent = value;
+  row.classList.toggle("done", value !== "");
+  if (!("queue" in desk.dataset)) return;
+  const total = document.getElementById("total");
+  total.textContent = (total.dataset.total - list.querySelectorAll(".done").length).toLocaleString("en");
 }
 
 export function showMarks(fresh) {
