@@ -51,6 +51,8 @@ class VerdictSerializer(Shape):
     left_key = serializers.CharField(help_text="A primary row's key.")
     right_key = serializers.CharField()
     same = serializers.BooleanField(allow_null=True, help_text="Null withdraws the verdict on this pair.")
+    left_name = serializers.CharField(read_only=True, help_text="The row's name when it was judged.")
+    right_name = serializers.CharField(read_only=True)
     author = shapes.Person(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 

@@ -103,6 +103,9 @@ class Verdict(Authored):
     left_key = models.TextField()
     right_key = models.TextField()
     same = models.BooleanField(null=True)
+    # As they stood when the rows were judged. A later file may give the same keys to other parties.
+    left_name = models.TextField(default="")
+    right_name = models.TextField(default="")
 
     def __str__(self) -> str:
         return f"verdict {self.pk}"

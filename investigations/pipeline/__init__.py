@@ -6,15 +6,7 @@ from investigations.pipeline.conditions import Condition, Filter
 from investigations.pipeline.decisions import read_labels, read_verdicts
 from investigations.pipeline.export import lead_table, record_table
 from investigations.pipeline.keys import find_rows, row_keys
-from investigations.pipeline.linking import (
-    KeyedVerdict,
-    learn_from_verdicts,
-    link_dataset,
-    link_inputs,
-    link_names,
-    link_signature,
-    link_spec,
-)
+from investigations.pipeline.linking import link_dataset, link_inputs, link_names, link_signature, link_spec
 from investigations.pipeline.local import link_and_run, read_tables
 from investigations.pipeline.measures import Measure
 from investigations.pipeline.preview import preview_filter, preview_measure
@@ -27,6 +19,7 @@ from investigations.pipeline.spelling import respelled
 from investigations.pipeline.starters import STARTERS
 from investigations.pipeline.stored_run import MeasureInfo, StoredRun
 from investigations.pipeline.suggest import key_columns, suggest_key, suggest_recipe
+from investigations.pipeline.verdicts import KeyedVerdict, learn_from_verdicts, lessons, row_names
 
 __all__ = [
     "STARTERS",
@@ -48,6 +41,7 @@ __all__ = [
     "key_columns",
     "lead_table",
     "learn_from_verdicts",
+    "lessons",
     "link_and_run",
     "link_dataset",
     "link_inputs",
@@ -67,6 +61,7 @@ __all__ = [
     "record_table",
     "respelled",
     "row_keys",
+    "row_names",
     "suggest_key",
     "suggest_recipe",
 ]

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.pipeline.linking import KeyedVerdict
 from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.stored_run import StoredRun
 from investigations.pipeline.text import cells
+from investigations.pipeline.verdicts import KeyedVerdict
 from investigations.tables import Source
 from scoring.measures.categories import whole
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 TOP_LABEL = 10
 VERDICT_COLUMNS = ("dataset", "left_key", "right_key", "same")
+NAME_COLUMNS = ("left_name", "right_name")
 ANSWERS = dict.fromkeys(("same", "yes", "y", "true", "1"), True) | dict.fromkeys(
     ("different", "no", "n", "false", "0"), False
 )
@@ -69,9 +70,10 @@ def read_verdicts(table: Source) -> list[KeyedVerdict]:
     if len(names) < len(VERDICT_COLUMNS):
         raise RecipeError(f"A file of verdicts needs the columns {', '.join(VERDICT_COLUMNS)}.")
     verdicts = []
-    for line, row in zip(
+    for line, row, *row_names in zip(
         np.asarray(table.lines).tolist(),
         pa.table({name: cells(table, name) for name in names}).to_pylist(),
+        *(_optional(table, name) for name in NAME_COLUMNS),
         strict=True,
     ):
         dataset, left, right, answer = row.values()
@@ -81,8 +83,13 @@ def read_verdicts(table: Source) -> list[KeyedVerdict]:
             raise RecipeError(f"Line {line}, column “{blank[0]}” is blank. Fill it in, or remove the line.")
         if answer.lower() not in ANSWERS:
             raise RecipeError(f"Line {line}, column “{names[-1]}”: “{answer}” is not a verdict. Write yes or no.")
-        verdicts.append(KeyedVerdict(dataset, left, right, ANSWERS[answer.lower()]))
+        verdicts.append(KeyedVerdict(dataset, left, right, ANSWERS[answer.lower()], *row_names))
     return verdicts
+
+
+def _optional(table: Source, wanted: str) -> list[str]:
+    name = _column_like(table, wanted)
+    return list(cells(table, name).fill_null("").to_pylist()) if name else [""] * len(table)
 
 
 def _column_like(table: Source, wanted: str) -> str | None:

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.pipeline.linking import KeyedVerdict
 from investigations.pipeline.ranking import StoredRanking
 from investigations.pipeline.scope import Tables
 from investigations.pipeline.stored_run import StoredRun
+from investigations.pipeline.verdicts import KeyedVerdict
 from scoring.measures.categories import Positions, whole
 from scoring.options import DETECTORS, UNUSUALNESS
 

@@ -10,10 +10,11 @@ import pyarrow as pa
 import linkage
 from investigations.pipeline.hashing import Hashes, hash_texts
 from investigations.pipeline.keys import row_keys
-from investigations.pipeline.linking import KeyedVerdict, link_names, link_spec, place_verdicts
+from investigations.pipeline.linking import link_names, link_spec
 from investigations.pipeline.members import Leads, Members
 from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.scope import Tables
+from investigations.pipeline.verdicts import KeyedVerdict, place_verdicts
 from investigations.tables import Source
 from scoring.measures.categories import Positions
 

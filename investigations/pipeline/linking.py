@@ -1,31 +1,19 @@
-"""Turns a recipe's links, and verdicts on row keys, into the linker's terms."""
+"""Turns a recipe's links into the linker's terms."""
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import linkage
-from investigations.pipeline.keys import find_rows
 from investigations.pipeline.progress import Progress
-from investigations.pipeline.recipe import KnownPair, LinkRecipe, MatchField, Recipe
+from investigations.pipeline.recipe import LinkRecipe, MatchField, Recipe
 from investigations.pipeline.scope import Tables
-from investigations.pipeline.suggest import key_columns
+from investigations.pipeline.verdicts import lessons, place_verdicts
 from investigations.tables import Source
 from linkage import Field, LinkSpec, Verdict
 from linkage.spec import MOST_FIELDS
-
-
-@dataclass(frozen=True)
-class KeyedVerdict:
-    """`left_key` is a primary row. So is `right_key`, when `dataset` is the primary."""
-
-    dataset: str
-    left_key: str
-    right_key: str
-    same: bool
 
 
 class LinkInputs(NamedTuple):
@@ -50,24 +38,22 @@ def link_spec(recipe: Recipe, name: str) -> LinkSpec:
 
 def link_signature(recipe: Recipe, name: str) -> str:
     """Changes when, with the same files, this dataset must be linked again. A new cut-off needs no new links."""
-    lessons = _link(recipe, name).learn_from
+    known = _link(recipe, name).learn_from
     sides = [recipe.datasets[recipe.primary], recipe.datasets[name]]
     settings = [
         recipe.seed,
         name == recipe.primary,
         asdict(replace(link_spec(recipe, name), min_probability=1)),
-        [side.model_dump(mode="json", include={"read", "key"} if lessons else {"read"}) for side in sides],
-        [pair.model_dump() for pair in lessons],
+        [side.model_dump(mode="json", include={"read", "key"} if known else {"read"}) for side in sides],
+        [pair.model_dump(exclude_defaults=True) for pair in known],
     ]
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
 
 def link_inputs(recipe: Recipe, name: str, tables: Tables) -> LinkInputs:
-    lessons = [KeyedVerdict(name, pair.left, pair.right, pair.same) for pair in _link(recipe, name).learn_from]
     right = None if name == recipe.primary else tables[name]
-    return LinkInputs(
-        tables[recipe.primary], right, link_spec(recipe, name), place_verdicts(recipe, name, tables, lessons)[0]
-    )
+    placed, _ = place_verdicts(recipe, name, tables, lessons(recipe))
+    return LinkInputs(tables[recipe.primary], right, link_spec(recipe, name), placed)
 
 
 def link_dataset(recipe: Recipe, name: str, tables: Tables, folder: Path, progress: Progress | None = None) -> None:
@@ -78,43 +64,6 @@ def link_dataset(recipe: Recipe, name: str, tables: Tables, folder: Path, progre
     left = primary.select(list(dict.fromkeys(left_columns + right_columns if other is None else left_columns)))
     right = None if other is None else other.select(list(dict.fromkeys(right_columns)))
     linkage.link(left, right, spec, verdicts=verdicts, seed=recipe.seed, progress=progress).save(folder)
-
-
-def learn_from_verdicts(recipe: Recipe, verdicts: Sequence[KeyedVerdict]) -> Recipe:
-    """The recipe with these verdicts as the linker's known cases.
-
-    They are written into the recipe so that later verdicts change no stored link, and a run can be made again exactly.
-    """
-    links = []
-    for link in recipe.links:
-        latest = {(each.left_key, each.right_key): each.same for each in verdicts if each.dataset == link.dataset}
-        known = tuple(KnownPair(left=left, right=right, same=same) for (left, right), same in sorted(latest.items()))
-        links.append(link.model_copy(update={"learn_from": known}))
-    return recipe.changed(links=links)
-
-
-def place_verdicts(
-    recipe: Recipe, name: str, tables: Tables, verdicts: Sequence[KeyedVerdict]
-) -> tuple[list[Verdict], list[KeyedVerdict]]:
-    """One dataset's verdicts by row, and those that found no row."""
-    verdicts = [verdict for verdict in verdicts if verdict.dataset == name]
-    if not verdicts:
-        return [], []
-    left, right = (
-        find_rows(tables[dataset], key_columns(recipe, dataset, tables), keys).tolist()
-        for dataset, keys in [
-            (recipe.primary, [verdict.left_key for verdict in verdicts]),
-            (name, [verdict.right_key for verdict in verdicts]),
-        ]
-    )
-    placed, lost = [], []
-    for verdict, *rows in zip(verdicts, left, right, strict=True):
-        if min(rows) < 0:
-            lost.append(verdict)
-        else:
-            one, other = sorted(rows) if name == recipe.primary else rows
-            placed.append(Verdict(one, other, verdict.same))
-    return placed, lost
 
 
 def _link(recipe: Recipe, name: str) -> LinkRecipe:

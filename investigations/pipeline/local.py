@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from investigations.pipeline.checking import check_recipe
-from investigations.pipeline.linking import KeyedVerdict, link_dataset, link_names
+from investigations.pipeline.linking import link_dataset, link_names
 from investigations.pipeline.model_recipes import StudyRecipe
 from investigations.pipeline.progress import Progress, part_of
 from investigations.pipeline.recipe import Recipe
@@ -13,6 +13,7 @@ from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.scope import NOTHING_FITTED, Fitted, Tables
 from investigations.pipeline.stored_run import StoredRun
 from investigations.pipeline.studies import build_study
+from investigations.pipeline.verdicts import KeyedVerdict
 from investigations.tables import StoredTable, read_table
 
 

@@ -35,11 +35,13 @@ class MatchField(Part):
 
 
 class KnownPair(Part):
-    """Two rows, by their keys, that a person has judged."""
+    """Two rows, by their keys, that a person has judged, and the names that they had then."""
 
     left: str
     right: str
     same: bool
+    left_name: str = ""
+    right_name: str = ""
 
 
 class LinkRecipe(Part):
@@ -119,11 +121,11 @@ class Recipe(Part):
     def link_to(self, dataset: str) -> LinkRecipe | None:
         return next((link for link in self.links if link.dataset == dataset), None)
 
-    def match_columns(self, dataset: str) -> tuple[str, ...]:
-        """The columns of a dataset that any link compares."""
+    def match_columns(self, dataset: str, kind: FieldKind | None = None) -> tuple[str, ...]:
+        """The columns of a dataset that any link compares, in fields of one kind or of all."""
         columns: list[str] = []
         for link in self.links:
-            for field in link.fields:
+            for field in (field for field in link.fields if kind in (None, field.kind)):
                 columns += field.left if dataset == self.primary else ()
                 columns += field.right if dataset == link.dataset else ()
         return tuple(dict.fromkeys(columns))

@@ -18,7 +18,6 @@ from investigations.pipeline.grouping import Grouped, group_rows
 from investigations.pipeline.hashing import Hashes, hash_texts
 from investigations.pipeline.identity import Ledger, id_texts, identify, look_up
 from investigations.pipeline.keys import row_keys
-from investigations.pipeline.linking import KeyedVerdict
 from investigations.pipeline.measures import Fill
 from investigations.pipeline.measuring import Filtered, apply_filters
 from investigations.pipeline.members import Leads
@@ -31,6 +30,7 @@ from investigations.pipeline.search import write_index
 from investigations.pipeline.stored_run import MeasureInfo, StoredRun
 from investigations.pipeline.suggest import completed, naming_columns
 from investigations.pipeline.values import Values
+from investigations.pipeline.verdicts import KeyedVerdict
 from scoring.measures.categories import Positions
 from scoring.ranker import Ranker
 

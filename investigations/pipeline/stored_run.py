@@ -13,8 +13,10 @@ import pyarrow as pa
 from investigations.pipeline.files import read_columns, read_json
 from investigations.pipeline.members import Leads, Members
 from investigations.pipeline.recipe import Recipe, parse_recipe
+from investigations.pipeline.renaming import keeps_name, name_words
 from investigations.pipeline.search import SearchIndex
-from investigations.pipeline.text import find, words
+from investigations.pipeline.text import find
+from investigations.pipeline.verdicts import KeyedVerdict
 from scoring.measures.categories import Flags, Positions
 
 if TYPE_CHECKING:
@@ -58,6 +60,10 @@ class StoredRun:
     def recipe(self) -> Recipe:
         """The recipe that was followed, with the keys and the title that were guessed."""
         return parse_recipe(self.manifest["recipe"])
+
+    @cached_property
+    def lost_verdicts(self) -> frozenset[KeyedVerdict]:
+        return frozenset(KeyedVerdict(**verdict) for verdict in self.summary["lost_verdicts"])
 
     @cached_property
     def measures(self) -> tuple[MeasureInfo, ...]:
@@ -132,9 +138,13 @@ class StoredRun:
                 yield keys.pop(""), keys
 
     def still_named(self, position: int, old_title: str) -> bool:
-        """Whether most words of a title are among the lead's, so that its id has not passed to somebody else."""
-        old_words = set(words(pa.array([old_title]))[0].as_py()) - {""}
-        return not old_words or 2 * sum(self._index.holds(position, word) for word in old_words) > len(old_words)
+        """Whether the lead is still the party of that title, so that its id has not passed to somebody else."""
+        title = self.titles[position].as_py()
+        if keeps_name(old_title, title) or keeps_name(title, old_title):
+            return True
+        # After a merge, the title may come from another of its rows.
+        is_merged = len(self.row_keys(position)) > 1
+        return is_merged and all(self._index.holds(position, word) for word in name_words(old_title))
 
     def search(self, text: str) -> Flags:
         """Whether each lead has all the words, or words that begin with them, in its names, addresses and keys."""

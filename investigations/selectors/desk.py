@@ -14,6 +14,7 @@ from investigations.models import Activity, LeadSnapshot, Membership, RecordsReq
 from investigations.selectors.history import Event, events
 from investigations.selectors.leads import CLOSED, Lead, Leads
 from investigations.selectors.ledger import DISAGREEMENT
+from investigations.selectors.verdicts import keyed
 from investigations.selectors.views import View
 
 TOP = 8
@@ -115,10 +116,9 @@ def activity(member: Membership) -> QuerySet[Activity]:
 
 
 def lost_verdicts(leads: Leads) -> list[Verdict]:
-    """Those that still stand, though one of their rows is not in today's files."""
+    """Those that still stand, though one of their rows is not in today's files, or has another name there."""
     access.require(leads.member, Role.REPORTER)
-    pairs = [(lost["dataset"], lost["left_key"], lost["right_key"]) for lost in leads.run.summary["lost_verdicts"]]
-    return [leads.verdicts.standing[pair] for pair in pairs if pair in leads.verdicts.standing]
+    return [one for one in leads.verdicts.standing.values() if keyed(one) in leads.run.lost_verdicts]
 
 
 def gone(leads: Leads) -> list[Gone]:

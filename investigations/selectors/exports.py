@@ -33,7 +33,7 @@ def export(leads: Leads, positions: Positions, layout: Layout, link_prefix: str)
     extra["link"] = pc.binary_join_element_wise(link_prefix, leads.run.ids.take(positions).cast(pa.string()), "")
     tables = recipes.tables(run_readings(leads.ranking.run))
     build = record_table if layout.records else lead_table
-    return build(leads.stored, tables, positions, extra, leads.verdicts.keyed)
+    return build(leads.stored, tables, positions, extra, leads.verdicts.within(leads.run).keyed)
 
 
 def verification(lead: Decided) -> str:

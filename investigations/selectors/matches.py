@@ -185,7 +185,7 @@ def outcomes(member: Membership) -> list[Outcome]:
     """Empty when the list is ranked row by row."""
     row = current_ranking(member).run
     run, readings = stored_run(row), run_readings(row)
-    primary, given = readings[run.recipe.primary], verdicts(member, run.recipe.primary)
+    primary, given = readings[run.recipe.primary], verdicts(member, run.recipe.primary).within(run)
     return [
         Outcome(member, name, run, primary, readings[name], given, row.verdict_count) for name in link_names(run.recipe)
     ]

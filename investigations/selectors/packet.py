@@ -40,9 +40,11 @@ def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[t
         yield name, (files.local(ranking.run.folder) / name).read_bytes()
     labels = leads.stored.labels
     yield "labels.csv", pa.table({"key": run.keys.take(labels.index.to_numpy()), "label": labels.to_numpy()})
-    seen = verdicts(leads.member, run.recipe.primary, ranking.run.verdict_count).keyed
-    rows = [(one.dataset, one.left_key, one.right_key, ANSWERS[one.same]) for one in seen]
-    yield "verdicts.csv", _texts(["dataset", "left_key", "right_key", "same"], rows)
+    seen = verdicts(leads.member, run.recipe.primary, ranking.run.verdict_count).within(run).keyed
+    rows = [
+        (one.dataset, one.left_key, one.right_key, ANSWERS[one.same], one.left_name, one.right_name) for one in seen
+    ]
+    yield "verdicts.csv", _texts(["dataset", "left_key", "right_key", "same", "left_name", "right_name"], rows)
 
 
 def _recipe(leads: Leads, file_names: dict[str, str]) -> Recipe:

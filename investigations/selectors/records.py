@@ -101,7 +101,7 @@ def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dic
     rows = {(row["dataset"], row["key"]): {**row, "verdict": None} for row in members + others}
     mine = {row["key"]: row["row"] for row in members if row["dataset"] == recipe.primary}
     # "Different" from any of the lead's rows outranks "same" with another, so those are put in place last.
-    for verdict in sorted(verdicts_on(leads.member, recipe.primary, mine), key=lambda verdict: not verdict.same):
+    for verdict in sorted(verdicts_on(leads.member, run, mine), key=lambda verdict: not verdict.same):
         name, own, key = verdict.dataset, verdict.left_key, verdict.right_key
         if name == recipe.primary and key in mine:
             tied = rows[name, key]

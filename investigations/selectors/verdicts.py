@@ -1,13 +1,13 @@
 """The verdicts that stand."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Q, QuerySet
 
 from investigations import access
 from investigations.models import Membership, Verdict
-from investigations.pipeline import KeyedVerdict
+from investigations.pipeline import KeyedVerdict, StoredRun
 
 # One party may have more rows than a query can name.
 MOST_KEYS = 400
@@ -25,7 +25,16 @@ class Verdicts:
 
     @property
     def keyed(self) -> list[KeyedVerdict]:
-        return [KeyedVerdict(*pair, bool(verdict.same)) for pair, verdict in self.standing.items()]
+        return [keyed(verdict) for verdict in self.standing.values()]
+
+    def within(self, run: StoredRun) -> "Verdicts":
+        """Without those whose rows, in this run's files, are gone or have passed to somebody else."""
+        placed = {pair: one for pair, one in self.standing.items() if keyed(one) not in run.lost_verdicts}
+        return replace(self, standing=placed)
+
+
+def keyed(one: Verdict) -> KeyedVerdict:
+    return KeyedVerdict(one.dataset, one.left_key, one.right_key, bool(one.same), one.left_name, one.right_name)
 
 
 def verdicts(member: Membership, primary: str, count: int | None = None) -> Verdicts:
@@ -33,10 +42,11 @@ def verdicts(member: Membership, primary: str, count: int | None = None) -> Verd
     return _played(list(_in_order(member)[:count]), primary)
 
 
-def verdicts_on(member: Membership, primary: str, keys: Collection[str]) -> list[Verdict]:
-    """At least those that stand on some primary rows."""
+def verdicts_on(member: Membership, run: StoredRun, keys: Collection[str]) -> list[Verdict]:
+    """At least those that stand on some primary rows of a run."""
+    primary = run.recipe.primary
     about = Q(left_key__in=keys) | Q(dataset=primary, right_key__in=keys) if len(keys) <= MOST_KEYS else Q()
-    return list(_played(list(_in_order(member).filter(about)), primary).standing.values())
+    return list(_played(list(_in_order(member).filter(about)), primary).within(run).standing.values())
 
 
 def keys_judged_after(member: Membership, primary: str, count: int) -> list[str]:

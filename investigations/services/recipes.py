@@ -7,7 +7,7 @@ from django.db import transaction
 from investigations import access
 from investigations.errors import Forbidden
 from investigations.models import Job, Membership, Role
-from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts, respelled
+from investigations.pipeline import Recipe, check_recipe, learn_from_verdicts, lessons, respelled
 from investigations.selectors import recipes
 from investigations.selectors.verdicts import verdicts
 from investigations.services import activity, jobs
@@ -33,15 +33,17 @@ def change(member: Membership, edit: Callable[[Recipe | None], Recipe], text: st
 def retrain(member: Membership, link_again: bool = False) -> Job:
     """Bring the ranking up to date, redoing only the stages whose inputs have changed.
 
-    With `link_again`, or when new files must be linked anyway, the linker learns from the verdicts so far.
+    With `link_again`, or when new files must be linked anyway, the linker learns from the verdicts so far. So it does
+    when one that it learned from has been taken back, since the stored links still follow that.
     """
     access.require(member, Role.REPORTER)
     member.investigation = activity.lock(member)
     recipe = recipes.required(member)
-    if link_again or recipes.files_changed(member):
+    standing = verdicts(member, recipe.primary).keyed
+    if link_again or recipes.files_changed(member) or not set(lessons(recipe)) <= set(standing):
         readings = recipes.readings(member, recipe)
         recipe = respelled(recipe, recipes.tables(readings))
-        recipe = learn_from_verdicts(recipe, verdicts(member, recipe.primary).keyed)
+        recipe = learn_from_verdicts(recipe, standing)
         _save(member, recipes.completed(recipe, readings))
     activity.record(member, "ranking", "asked to find matches" if link_again else "pressed Retrain")
     if recipes.changes_since_run(member):

@@ -5,9 +5,10 @@ from django.db import transaction
 from investigations import access
 from investigations.errors import Invalid
 from investigations.models import Membership, Role, Verdict
-from investigations.pipeline import find_rows
+from investigations.pipeline import find_rows, row_names
+from investigations.selectors import recipes
 from investigations.selectors.leads import current_ranking
-from investigations.selectors.stored import run_readings, stored_run, stored_table
+from investigations.selectors.stored import run_readings, stored_run
 from investigations.services import activity
 
 WORDS = {True: "said that {} are the same party", False: "said that {} differ", None: "withdrew the verdict on {}"}
@@ -26,9 +27,12 @@ def give(member: Membership, dataset: str, left_key: str, right_key: str, same: 
         left_key, right_key = sorted([left_key, right_key])
     readings = run_readings(run)
     rows = [(recipe.primary, left_key), (dataset, right_key)]
+    tables, names = recipes.tables(readings), []
     for name, key in rows:
-        if find_rows(stored_table(readings[name].folder), recipe.datasets[name].key, [key])[0] < 0:
+        found = find_rows(tables[name], recipe.datasets[name].key, [key])
+        if found[0] < 0:
             raise Invalid(f"{readings[name].dataset.file_name} has no row with the key “{key}”.")
+        names += row_names(recipe, name, tables, found)
     with transaction.atomic():
         activity.lock(member)  # Verdicts are counted, so they must commit in the order of their ids.
         pair = " and ".join(f"“{key}” in {readings[name].dataset.file_name}" for name, key in rows)
@@ -41,4 +45,6 @@ def give(member: Membership, dataset: str, left_key: str, right_key: str, same: 
             left_key=left_key,
             right_key=right_key,
             same=same,
+            left_name=names[0],
+            right_name=names[1],
         )

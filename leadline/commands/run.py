@@ -94,10 +94,16 @@ def _account(summary: dict[str, Any], lost_lines: list[int]) -> Iterator[str]:
     for rule in summary["filters"]:
         yield f"Dropped {rule['dropped']:,} where {rule['description']}."
     for verdict in summary["lost_verdicts"]:
-        yield f"No row for the verdict on {verdict['left_key']} and {verdict['right_key']} in {verdict['dataset']}."
+        left, right = _judged(verdict, "left"), _judged(verdict, "right")
+        yield f"No row for the verdict on {left} and {right} in {verdict['dataset']}."
     if lost_lines:
         lines = ", ".join(map(str, lost_lines[:LINES_NAMED])) + (", …" if len(lost_lines) > LINES_NAMED else "")
         yield f"No ranked lead for {len(lost_lines):,} of the labels (line {lines})."
+
+
+def _judged(verdict: dict[str, Any], side: str) -> str:
+    key, name = verdict[f"{side}_key"], verdict[f"{side}_name"]
+    return f"{key} named {name}" if name else str(key)
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import io
 
+import pytest
+
 from investigations.models import Dataset, LinkSet
 from investigations.services import datasets
 
@@ -61,13 +63,20 @@ def test_a_lead_keeps_its_work_while_its_rows_are_renewed_one_by_one(story):
     assert work_on(story.holding("P8")) == (9, "new", True)
 
 
-def test_a_label_does_not_land_on_a_stranger_who_is_given_the_same_id(story):
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Desmond Achebe", "Philippa Ndiaye"),
+        ("Oak Holdings LLC", "Elm Holdings LLC"),
+        ("5 Larkspur Court LLC", "Philippa Ndiaye"),
+    ],
+)
+def test_a_label_does_not_land_on_a_stranger_who_is_given_the_same_id(story, old, new):
+    story.permits = story.permits.replace("Desmond Achebe", old)
     story.begin().decide("P6", label=10, status="confirmed")
-    story.replace("permits", story.permits.replace("Desmond Achebe", "Philippa Ndiaye"))
+    story.replace("permits", story.permits.replace(old, new))
     assert work_on(story.holding("P6")) == (None, "new", False)
-    assert [gone["name"] for gone in story.team.reporter.api("GET", "earlier-work/").json()["leads"]] == [
-        "Desmond Achebe"
-    ]
+    assert [gone["name"] for gone in story.team.reporter.api("GET", "earlier-work/").json()["leads"]] == [old]
 
 
 def test_a_part_that_splits_off_starts_as_new(story):
@@ -118,6 +127,40 @@ def test_verdicts_survive_a_new_file_and_are_listed_when_their_row_goes(story):
     assert story.rows("P4") == ["P4"]
     lost = story.team.reporter.api("GET", "earlier-work/").json()["verdicts"]
     assert [(verdict["left_key"], verdict["right_key"]) for verdict in lost] == [("P6", "A5")]
+
+
+@pytest.mark.parametrize(("name", "old"), [("parcels", "PEMBERTON HOLDINGS LLC"), ("permits", "Desmond Achebe")])
+def test_a_same_verdict_does_not_pass_to_whoever_has_the_row_next(story, name, old):
+    reporter, text = story.team.reporter, getattr(story, name)
+    story.begin().verdict("parcels", "P6", "A5", True)
+    story.replace(name, text.replace(old, old.swapcase() + " TRUST"))
+    assert story.rows("P6") == ["A5", "P6"]
+
+    story.replace(name, text.replace(old, "Philippa Ndiaye"))
+    assert story.rows("P6") == ["P6"]
+    assert "A person said" not in reporter.api("GET", "leads.csv").getvalue().decode()
+    assert f"({old})" in reporter.get("earlier-work/").text
+
+    story.verdict("parcels", "P6", "A5", True)
+    assert story.rows("P6") == ["A5", "P6"]
+    assert reporter.api("GET", "earlier-work/").json()["verdicts"] == []
+
+
+def test_a_different_verdict_stands_when_a_name_changes(story):
+    story.begin().verdict("parcels", "P4", "A3", False)
+    story.replace("parcels", story.parcels.replace("QUILL BARNABY", "QUILL B"))
+    assert story.rows("P4") == ["P4"]
+    assert story.team.reporter.api("GET", "earlier-work/").json()["verdicts"] == []
+
+
+def test_a_withdrawn_verdict_leaves_no_trace_in_links_that_had_learned_from_it(story):
+    story.begin().verdict("parcels", "P6", "A5", True)
+    story.verdict("parcels", "P4", "A3", False)
+    story.retrain(link_again=True)
+    story.verdict("parcels", "P6", "A5", None)
+    story.verdict("parcels", "P4", "A3", None)
+    story.retrain()
+    assert (story.rows("P6"), story.rows("P4")) == (["P6"], ["A3", "P4"])
 
 
 def test_a_verdict_needs_rows_that_exist(story):
