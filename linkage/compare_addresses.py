@@ -12,6 +12,8 @@ from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_e
 
 SHORTEST_MISTYPED = 6  # Shorter codes, such as years, are too close together for a slip to be told from another.
 DATE_LENGTH = 8
+SHORTEST_CUT = 8  # A shorter word, such as SPRING, begins the names of many other streets.
+_STR = 19 | 20 << 6 | 18 << 12
 LARGEST_AREA = 0.2  # A town or state that holds more of the rows than this is no sign of anything.
 SAME_HOUSE_NUMBER = 0.01  # The chance that two addresses on a street share their number.
 
@@ -25,6 +27,16 @@ def _part_of(number: int, tag: int, longer: int, longer_tag: int) -> bool:
     if longer >> 6 * size < ZERO:
         return head(longer, size) == number
     return size > 2 and (head(longer, size) == number or longer >> 6 * rest == number)
+
+
+@step
+def _shortens(one: int, size: int, other: int, other_size: int) -> bool:
+    """Whether one street's name is the other's cut short, or without the German STRASSE that ends it."""
+    if size > other_size:
+        one, size, other = other, other_size, one
+    if size < SHORTEST_TYPO or head(other, size) != one:
+        return False
+    return size >= SHORTEST_CUT or head(other >> 6 * size, 3) == _STR
 
 
 @kernel
@@ -43,15 +55,19 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
             theirs.starts[right + 1],
         )
         # A bit for each role: we have it, they have it, some word of it agrees, one of ours does not.
-        mine = yours = agree = astray = their_street = found_street = 0
+        mine = yours = agree = astray = their_street = found_street = our_way = their_way = 0
         street = area = 1.0
         for other in range(begin, end):
             yours |= 1 << role(theirs.words[other, 1])
             their_street += role(theirs.words[other, 1]) == STREET
+            if role(theirs.words[other, 1]) == DIRECTION:
+                their_way = their_way << 12 | theirs.words[other, 0]
         for one in range(start, stop):
             spelling, tag = ours.words[one, 0], ours.words[one, 1]
             kind, found = role(tag), False
             mine |= 1 << kind
+            if kind == DIRECTION:
+                our_way = our_way << 12 | spelling
             for other in range(begin, end):
                 other_spelling, other_tag = theirs.words[other, 0], theirs.words[other, 1]
                 other_kind = role(other_tag)
@@ -64,11 +80,12 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
                 elif kind == STREET and other_kind != HOUSE and shape(tag) & shape(other_tag) == LETTERS:
                     long = length(tag) >= SHORTEST_TYPO or length(other_tag) >= SHORTEST_TYPO
                     found = long and one_edit(spelling, length(tag), other_spelling, length(other_tag))
+                    found |= _shortens(spelling, length(tag), other_spelling, length(other_tag))
                     found |= other + 1 < end and run_together(theirs.words, other, spelling, length(tag))
                     found |= one + 1 < stop and run_together(ours.words, one, other_spelling, length(other_tag))
                     found |= one > start and run_together(ours.words, one - 1, other_spelling, length(other_tag))
                 if found:
-                    found_street += kind == STREET
+                    found_street += kind == STREET and other_kind == STREET
                     agree |= 1 << kind | (1 << UNIT if other_kind == UNIT else 0)
                     break
             if not found:
@@ -78,6 +95,8 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
             elif (kind in (POSTCODE, PLACE)) and share(shares, tag) < area:
                 area = share(shares, tag)
         differ = mine & yours & ~agree
+        if our_way != their_way and our_way >> 12 and their_way >> 12:
+            differ |= 1 << DIRECTION  # On a grid, 300 N 400 W is far from 300 W 400 N.
         same_street = agree >> STREET & 1 and (not astray >> STREET & 1 or found_street >= their_street)
         chance = street if street < area else area
         if agree >> HOUSE & 1 and same_street:

@@ -10,7 +10,7 @@ from linkage.compiled import step
 from linkage.frequencies import CELLS
 from linkage.levels import Level
 from linkage.lexicon import nickname_pairs
-from linkage.parse_names import GENERATION, INITIAL, TRADE
+from linkage.parse_names import GENERATION, INITIAL, PREFIXED, TRADE
 from linkage.records import open_table
 from linkage.spelling import CODES, LETTERS, SPELLED, head, length, look_up, one_edit, role, run_together, shape
 from linkage.text import split
@@ -19,9 +19,12 @@ from linkage.text import split
 EQUAL, NICKNAME, TYPO, SHORTENED, UNLIKE = range(5)
 SHORTEST_TYPO = 4  # Among shorter words, one letter changed is usually another word.
 SHORTEST_STEM = 3
+LONGEST_PARTICLES = 6  # VAN DER, which some offices leave out.
 _VOWELS = sum(1 << int(CODES[letter]) for letter in b"AEIOU")
 # Words of one name go together, so the second and later ones say less than their rarity suggests.
 LATER_WORDS = 0.7
+# The shared words count by this power of their share of all words: for less where each name has words of its own.
+BOTH_ADD, ONE_ADDS = 0.5, 0.15
 
 
 @cache
@@ -50,8 +53,13 @@ def likeness(one: int, one_tag: int, other: int, other_tag: int, nicknames: Arra
     shorter, longer = (size, other_size) if size < other_size else (other_size, size)
     if longer >= SHORTEST_TYPO and one_edit(one, size, other, other_size):
         return TYPO
-    if SHORTEST_STEM <= shorter < longer and head(one, shorter) == head(other, shorter):
-        return SHORTENED
+    if SHORTEST_STEM <= shorter < longer:
+        if head(one, shorter) == head(other, shorter):
+            return SHORTENED
+        word, tag, stem = (one, one_tag, other) if size == longer else (other, other_tag, one)
+        extra = longer - shorter
+        if role(tag) == PREFIXED and extra <= LONGEST_PARTICLES and word >> 6 * extra == head(stem, SPELLED - extra):
+            return TYPO
     return UNLIKE
 
 
@@ -89,7 +97,7 @@ def compare_phrases(
     ours: Array, start: int, stop: int, theirs: Array, begin: int, end: int, shares: Array, nicknames: Array
 ) -> tuple[int, float]:
     """The level at which two lists of words agree, and the log of the chance that a random one agrees as well."""
-    mine = yours = inexact = loose = distinctive = 0
+    mine = yours = inexact = loose = distinctive = last_initial = 0
     common = rarest = 0.0
     for attempt in range(3):
         for one in range(start, stop):
@@ -99,7 +107,11 @@ def compare_phrases(
                 if yours >> other - begin & 1 or (attempt == 0 and tag >> 32 != other_tag >> 32):
                     continue
                 our_bits, their_bits = 1 << one - start, 1 << other - begin
-                if attempt == 1:
+                if role(tag) == INITIAL and role(other_tag) == INITIAL:
+                    if attempt or other < last_initial:
+                        continue  # P & R is not R & P.
+                    last_initial = other
+                elif attempt == 1:
                     if length(tag) > length(other_tag) and spelling & 63 == other_spelling & 63:
                         their_bits = _joined(theirs, begin, end, yours, spelling, tag)
                     elif spelling & 63 == other_spelling & 63:
@@ -107,6 +119,8 @@ def compare_phrases(
                     if not our_bits or not their_bits or spelling & 63 != other_spelling & 63:
                         continue
                 elif attempt == 2:
+                    if role(tag) == INITIAL:
+                        continue
                     alike = likeness(spelling, tag, other_spelling, other_tag, nicknames)
                     if role(tag) == TRADE and role(other_tag) == TRADE:
                         continue
@@ -135,7 +149,7 @@ def compare_phrases(
     if not mine:
         return Level.WORDS_DIFFERENT.value, 0.0
     our_rest = their_rest = 0.0
-    words_left = numbers_left = 0
+    words_left = numbers_left = initials_left = 0
     for side in range(2):
         words, first, last, used = (theirs, begin, end, yours) if side else (ours, start, stop, mine)
         rest = 0.0
@@ -145,6 +159,7 @@ def compare_phrases(
                 rest -= math.log(share(shares, tag))
                 number = role(tag) == GENERATION or (role(tag) == INITIAL and word == last - 1)
                 numbers_left, words_left = numbers_left + number, words_left + (not number)
+                initials_left |= (role(tag) == INITIAL) << side
         our_rest, their_rest = (our_rest, rest) if side else (rest, 0.0)
     surprise = rarest + LATER_WORDS * (common - rarest)
     if not words_left:
@@ -153,6 +168,8 @@ def compare_phrases(
             return Level.WORDS_HALF.value, surprise / 2
         return level.value, surprise
     overlap = common / (common + our_rest + their_rest)
+    if initials_left == 3:
+        overlap = min(overlap, 0.5)  # Initials are common words, yet they are all that tells such firms apart.
     if our_rest == 0 or their_rest == 0:
         level = (
             Level.WORDS_NEARLY_ALL
@@ -165,4 +182,4 @@ def compare_phrases(
         level = Level.WORDS_MOST if overlap >= 0.55 else Level.WORDS_HALF if overlap >= 0.35 else Level.WORDS_SOME
         if overlap < 0.12:
             return Level.WORDS_DIFFERENT.value, 0.0
-    return level.value, surprise * overlap**0.5
+    return level.value, surprise * overlap ** (BOTH_ADD if our_rest and their_rest else ONE_ADDS)

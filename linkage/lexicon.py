@@ -30,4 +30,4 @@ def nickname_pairs() -> list[tuple[str, str]]:
 
 @cache
 def given_names() -> frozenset[str]:
-    return frozenset(name for name, _ in nickname_pairs())
+    return frozenset(name for name, _ in nickname_pairs()) | frozenset(word_list("first_names"))

@@ -1,7 +1,7 @@
 """Gives each word of an address its role: house number, street, direction, unit, postcode or place."""
 
 from linkage.arrays import Array
-from linkage.compiled import kernel
+from linkage.compiled import kernel, step
 from linkage.spelling import (
     COMMA,
     DIGITS,
@@ -9,9 +9,10 @@ from linkage.spelling import (
     HYPHEN,
     LETTERS,
     NUMBER_SIGN,
-    SPELLED,
+    SLASH,
     ZERO,
     gap,
+    glue,
     head,
     length,
     look_up,
@@ -26,6 +27,57 @@ HOUSE, STREET, POSTCODE, UNIT, PLACE, STREET_TYPE, DIRECTION, UNIT_MARKER, BOX_M
 MOST_WORDS = 30
 SHORTEST_POSTCODE = 4  # Also a ZIP code that lost its leading zero in a spreadsheet.
 SHORTEST_ZIP_PLUS_4 = 8
+LONGEST_RANGE = 40  # 120-124 is a row of houses, and 120-524 a unit in one.
+NUMBERED = 1 << 24  # In the word lists, marks a word that may come before a road's number.
+_HIGHWAY, _ROAD = 8 | 23 << 6 | 25 << 12, 18 | 4 << 6
+
+
+@step
+def _is_digit(spelling: int, place: int) -> bool:
+    return spelling >> 6 * place & 63 >= ZERO
+
+
+@step
+def _is_lettered_postcode(spelling: int, size: int) -> bool:
+    """British or Canadian: SW1A1AA or K1A0B1."""
+    if not 5 <= size <= 7 or _is_digit(spelling, 0):
+        return False
+    return _is_digit(spelling, size - 3) and not _is_digit(spelling, size - 2)
+
+
+@step
+def _is_grid(spelling: int, size: int) -> bool:
+    """The second half of a Wisconsin house number: W17714."""
+    return size > 3 and not _is_digit(spelling, 0) and _is_digit(spelling, 1)
+
+
+@step
+def _number(spelling: int) -> int:
+    number = 0
+    while spelling:
+        number, spelling = 10 * number + (spelling & 63) - ZERO, spelling >> 6
+    return number
+
+
+@step
+def _unit_comes_first(spelling: int, tag: int, other: int, other_tag: int) -> bool:
+    """Whether two numbers are a unit and its house, as in 4B-120, 4-120 and 4/12, and not 84-12, 120-124 or 120-4B."""
+    if shape(other_tag) != DIGITS:
+        return length(other_tag) > length(tag) + 1
+    if shape(tag) != DIGITS or gap(other_tag) == SLASH:
+        return True
+    return length(other_tag) > 2 and not 0 < _number(other) - _number(spelling) <= LONGEST_RANGE
+
+
+@step
+def _stands_as_unit(words: Array, position: int, stop: int) -> bool:
+    """Whether the word here, which follows the street, is a unit that has a column or commas to itself."""
+    tag, last = words[position, 1], words[stop - 1, 1]
+    if position + 1 < stop and gap(words[position + 1, 1]) < COMMA:
+        return False
+    if shape(tag) == DIGITS and length(tag) == SHORTEST_POSTCODE:
+        return position + 1 < stop and shape(last) != LETTERS and length(last) > 2
+    return length(tag) <= (1 if shape(tag) == LETTERS else SHORTEST_POSTCODE)
 
 
 @kernel
@@ -35,7 +87,7 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
     count = stop = 0
     for row in range(len(starts) - 1):
         position, stop, first = stop, starts[row + 1], count
-        house = street = unit = place = postcode = expected = previous = 0
+        house = street = unit = place = postcode = expected = previous = road = 0
         closed = False
         while position < stop and count - first < MOST_WORDS:
             spelling, tag = words[position, 0], words[position, 1]
@@ -43,32 +95,86 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
             cell = look_up(lists, tag >> 32 if shape(tag) == LETTERS else 0)
             kind = role(lists[cell, 2])
             numeric = shape(tag) != LETTERS
+            size = length(tag)
+            if kind == DIRECTION and size > 2 and closed and position < stop:
+                # The direction of LARCH ST EAST ORANGE may be the town's.
+                following = words[position, 1]
+                if gap(following) < COMMA and shape(following) == LETTERS:
+                    kind = DIRECTION if role(lists[look_up(lists, following >> 32), 2]) >= UNIT_MARKER else PLACE
             if kind:
                 spelling, tag = lists[cell, 1], lists[cell, 2]
+            elif shape(tag) == DIGITS | LETTERS and (house or before >= COMMA):
+                both, both_tag = spelling, tag
+                if position < stop and length(words[position, 1]) == 3 and gap(words[position, 1]) <= HYPHEN:
+                    both, both_tag = glue(spelling, tag, words[position, 0], words[position, 1])
+                if _is_lettered_postcode(both, length(both_tag)):
+                    spelling, tag, kind, position = both, both_tag, POSTCODE, position + (both_tag != tag)
             size = length(tag)
+            # `road` counts the words such as COUNTY ROAD that have just gone by.
+            numbered = road > 0 and (numeric or (size <= 2 and not kind)) and size <= SHORTEST_POSTCODE
+            numbered = numbered and (before < COMMA or (before == NUMBER_SIGN and not house))
+            if numbered:
+                count, road, closed = count - road, 0, False
+                street = place = 0
+                for word in range(first, count):
+                    if role(words[word, 1]) == STREET:
+                        street = street or words[word, 1] >> 32
+                words[count, 0], words[count, 1] = _HIGHWAY, new_tag(_HIGHWAY, 3, LETTERS) | STREET_TYPE << 16
+                count, before = count + 1, 0
+            elif road and before < COMMA and (tag & NUMBERED or spelling == _ROAD):
+                road += 1
+            else:
+                road = int(tag & NUMBERED != 0 and not closed and (not street or before < COMMA))
             closed |= street != 0 and before >= COMMA
             if before == NUMBER_SIGN and expected != HOUSE:
                 expected = UNIT
             if (previous == POSTCODE and numeric and before <= HYPHEN) or (before == DOT and spelling == ZERO):
                 continue
-            if (previous == HOUSE and numeric and before == HYPHEN) or (
-                previous == UNIT and before <= HYPHEN and (before == HYPHEN or size == 1)
+            if numbered:
+                kind = STREET
+            elif kind == POSTCODE:
+                expected = 0
+            elif (
+                previous == HOUSE
+                and numeric
+                and before in (HYPHEN, SLASH)
+                and not street
+                and _unit_comes_first(words[count - 1, 0], words[count - 1, 1], spelling, tag)
             ):
-                # 84-01 is one house number, and 4-B one unit.
-                count -= 1
-                own = length(words[count, 1])
-                spelling = head(words[count, 0] | (spelling << 6 * own if own < SPELLED else 0), SPELLED)
-                tag, kind = new_tag(spelling, own + size, DIGITS | LETTERS), previous
+                kind, unit = HOUSE, house
+                words[count - 1, 1] += UNIT - HOUSE << 16
+            elif (
+                previous == HOUSE and numeric and (before == HYPHEN or (not before and _is_grid(spelling, size)))
+            ) or (previous == UNIT and before <= HYPHEN and (before == HYPHEN or (size == 1 and house))):
+                # 84-01 and N32 W1771 are one house number each, and 4-B is one unit.
+                count, kind = count - 1, previous
+                if kind == HOUSE and size == 1:
+                    spelling, tag = glue(ZERO, new_tag(ZERO, 1, DIGITS), spelling, tag)
+                spelling, tag = glue(words[count, 0], words[count, 1], spelling, tag)
+                tag |= LETTERS << 8
             elif kind == UNIT_MARKER and position < stop and (street or not house):
                 expected, previous = UNIT if street or length(tag) > 2 else 0, 0
                 continue
             elif kind == BOX_MARKER and position < stop and shape(words[position, 1]) != LETTERS:
+                if count == first + 2 and words[first, 0] == _HIGHWAY and street:
+                    expected, closed = HOUSE, True  # The box on a rural route is a house on a road.
+                    continue
                 # A box replaces whatever came before it: P O, or a street that the post does not go to.
                 count, street, unit, kind, expected, closed = first, 0, 0, STREET, HOUSE, True
             elif kind == FLOOR_MARKER and street:
                 kind, expected, closed = PLACE, 0 if previous == PLACE else PLACE, True
             elif expected and (numeric or size <= 2):
                 kind, expected = expected, 0
+            elif (
+                before >= COMMA
+                and street
+                and house
+                and not unit
+                and previous not in (PLACE, POSTCODE)
+                and kind != DIRECTION
+                and _stands_as_unit(words, position - 1, stop)
+            ):
+                kind = UNIT
             elif (
                 numeric
                 and shape(tag) == DIGITS
@@ -92,7 +198,13 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
                 ):
                     # What came first was a building's or a person's name, or "care of".
                     count, street, closed = first, 0, False
-            elif numeric and street and not unit and before < COMMA and previous >= STREET_TYPE:
+            elif (
+                numeric
+                and street
+                and not unit
+                and before < COMMA
+                and (previous >= STREET_TYPE or (closed and previous == STREET))
+            ):
                 floor = position < stop and role(lists[look_up(lists, words[position, 1] >> 32), 2]) == FLOOR_MARKER
                 kind = PLACE if floor else UNIT
             elif kind == DIRECTION and previous != PLACE and (not closed or before < COMMA):
@@ -107,7 +219,7 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
             if kind == HOUSE:
                 house = tag >> 32
             elif kind == STREET:
-                street, place = street or tag >> 32, place + (tag >> 32)
+                street, place, closed = street or tag >> 32, place + (tag >> 32), closed or numbered
             elif kind == UNIT:
                 unit, closed = tag >> 32, street != 0
             elif kind == POSTCODE:

@@ -24,7 +24,7 @@ DEPTH = 4
 PLANES = 32
 WIDEST_EXACT = 20_000  # Rows that agree outright on the main field and another: one landlord may have thousands.
 KEYS = 4  # A field's keys come before its signature among the hash values.
-_WORDS = 1 << names.WORD | 1 << names.GIVEN | 1 << names.TRADE
+_WORDS = ~(1 << names.INITIAL | 1 << names.GENERATION)
 _HASHED_ROLES = {
     "name": _WORDS,
     "text": _WORDS | 1 << names.GENERATION,
@@ -50,7 +50,7 @@ class Plan:
         """For each field in turn, its keys and its signature: one row of the result each."""
         result = np.empty((len(records.fields), KEYS + self.signature, len(records)), np.uint32)
         for field, words, out in zip(self.spec.fields, records.fields, result, strict=True):
-            for key in (WHOLE, BASE, LOCAL) if field.kind == "address" else (WHOLE, BASE):
+            for key in (WHOLE, BASE, LOCAL) if field.kind in ("name", "address") else (WHOLE, BASE):
                 out[key] = words.keys[:, key]
                 out[key, out[key] == 0] = NO_HASH
             if not self.signature:
@@ -95,6 +95,9 @@ def plan_search(spec: LinkSpec, seed: int, rows: int, exact: bool = False) -> Pl
     for other in others or [main]:
         counters[main, main, WHOLE] = len(trees), 0
         add(key(main, WHOLE), key(other, BASE), widest=WIDEST_EXACT)
+    if others and not exact and spec.fields[main].kind == "name":
+        # A company's name is enough, however many records repeat it at other addresses.
+        add(key(main, LOCAL), widest=WIDEST_EXACT)
     counters[main, main, BASE] = len(trees), 0
     add(key(main, BASE), *drawn(*others[:2]))
     for other in others:

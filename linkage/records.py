@@ -14,10 +14,10 @@ from linkage.arrays import Array, ranges, strings
 from linkage.compiled import kernel, prefetch, signed, step
 from linkage.lexicon import given_names, lines, word_list
 from linkage.spec import Kind, LinkSpec
-from linkage.spelling import look_up, mix
+from linkage.spelling import look_up, mix, pair_key
 from linkage.text import field_text, split
 
-# A row's keys. A whole key of 0 means a blank; only an address has a local key.
+# A row's keys. A whole key of 0 means a blank; only an address or an organisation has a local key.
 WHOLE, BASE, EXTRA, LOCAL = range(4)
 
 AHEAD = 4
@@ -25,10 +25,15 @@ AHEAD = 4
 # Each list, the role it gives, and whether its spellings become the first of their line. Later lists win.
 _LISTS: dict[Kind, tuple[tuple[str, int, bool], ...]] = {
     "name": (
+        ("few_surnames", names.FEW_SURNAMES, False),
+        ("double_surnames", names.DOUBLE_SURNAME, False),
+        ("name_particles", names.PARTICLE, False),
         ("company_words", names.TRADE, True),
         ("company_forms", names.FORM, True),
         ("name_fillers", names.FILLER, False),
         ("name_joiners", names.JOINER, False),
+        ("name_aliases", names.ALIAS, False),
+        ("name_endings", names.ENDING, False),
         ("generations", names.GENERATION, True),
     ),
     "text": (("generations", names.GENERATION, True),),
@@ -155,11 +160,21 @@ def _lists(kind: Kind) -> Array:
             entries += [(word[:size], word, role) for word in word_list(name) for size in range(1, len(word))]
         entries = [entry for entry in entries if len(entry[0]) > 3 or entry[0] == "LL"]
         entries += [(name, name, names.GIVEN) for name in sorted(given_names())]
+    elif kind == "address":
+        entries += [(word, word, addresses.STREET) for word in word_list("numbered_roads")]
     for name, role, standard in _LISTS[kind]:
         entries += [(word, first if standard else word, role) for word, first in word_list(name).items()]
     spelled, meant, roles = zip(*entries, strict=True)
     found, standards = split(strings(spelled))[0], split(strings(meant))[0]
-    return open_table(np.column_stack([found[:, 1] >> 32, standards[:, 0], standards[:, 1] | np.array(roles) << 16]))
+    table = np.column_stack([found[:, 1] >> 32, standards[:, 0], standards[:, 1] | np.array(roles) << 16])
+    if kind == "name":
+        notes = split(strings(lines("name_notes")))[0][:, 1]
+        keys = pair_key.py_func(notes[::2], notes[1::2])  # type: ignore[attr-defined]
+        table = np.concatenate([table, np.outer(keys, [1, 0, 0])])
+    elif kind == "address":
+        roads = split(strings(list(word_list("numbered_roads"))))[0][:, 1] >> 32
+        table[np.isin(table[:, 0], roads), 2] |= addresses.NUMBERED
+    return open_table(table)
 
 
 @step

@@ -14,18 +14,20 @@ ZERO = 27  # Letters are 1 to 26, digits 27 to 36, and other scripts share 37 to
 OTHER_SCRIPT = 37
 LETTERS, DIGITS = 1, 2  # A shape is either, or both.
 # What stood before a word. Where several did, the highest counts.
-SPACE, DOT, HYPHEN, SLASH, COMMA, AMPERSAND, NUMBER_SIGN, COLUMN = range(8)
+SPACE, DOT, HYPHEN, SLASH, PERCENT, COMMA, SEMICOLON, AMPERSAND, NUMBER_SIGN, COLUMN = range(10)
 COLUMN_MARK = "\x1f"
 
 _SKIP, _GAP = 64, 128
+_BEYOND = 0x1E3779B97F4A7C15  # Scatters the characters that are not spelled.
 CODES = np.full(256, _GAP + SPACE, np.uint8)
 CODES[ord("A") : ord("Z") + 1] = CODES[ord("a") : ord("z") + 1] = range(1, ZERO)
 CODES[ord("0") : ord("9") + 1] = range(ZERO, OTHER_SCRIPT)
 CODES[128:] = OTHER_SCRIPT
 CODES[list(b"'`")] = _SKIP
-CODES[list(b".-/,;\n&+#\x1f")] = _GAP + np.array(
-    [DOT, HYPHEN, SLASH, COMMA, COMMA, SPACE, AMPERSAND, AMPERSAND, NUMBER_SIGN, COLUMN]
+CODES[list(b".-/%,;\n&+#\x1f")] = _GAP + np.array(
+    [DOT, HYPHEN, SLASH, PERCENT, COMMA, SEMICOLON, SPACE, AMPERSAND, AMPERSAND, NUMBER_SIGN, COLUMN]
 )
+_MISREAD = tuple(int(CODES[letter]) % _GAP for letter in b"OI   S  B")
 _ST, _ND, _RD, _TH = (int(CODES[first]) | int(CODES[second]) << 6 for first, second in (b"ST", b"ND", b"RD", b"TH"))
 
 
@@ -53,7 +55,7 @@ def shape(tag: int) -> int:
 
 @step
 def gap(tag: int) -> int:
-    return tag >> 10 & 7
+    return tag >> 10 & 15
 
 
 @step
@@ -64,6 +66,25 @@ def role(tag: int) -> int:
 @step
 def head(spelling: int, size: int) -> int:
     return spelling & (1 << 6 * (size if size < SPELLED else SPELLED)) - 1
+
+
+@step
+def glue(spelling: int, tag: int, other: int, other_tag: int) -> tuple[int, int]:
+    """Two words as the one that they make with no space between. It is exact if neither is longer than is spelled."""
+    size, beyond = length(tag), 0
+    for letter in range(length(other_tag) if length(other_tag) < SPELLED else SPELLED):
+        code = other >> 6 * letter & 63
+        if size + letter < SPELLED:
+            spelling |= code << 6 * (size + letter)
+        else:
+            beyond = beyond * 257 + code
+    return spelling, new_tag(spelling + beyond * _BEYOND, size + length(other_tag), shape(tag) | shape(other_tag))
+
+
+@step
+def pair_key(tag: int, next_tag: int) -> int:
+    """The key of two words in a row. It is negative, so no single word has it."""
+    return -(3 * (tag >> 32) + (next_tag >> 32 << 29))
 
 
 @kernel
@@ -100,7 +121,7 @@ def split_words(text: Array, offsets: Array, whole: bool, words: Array, starts: 
                         if (ending == _ST) | (ending == _ND) | (ending == _RD) | (ending == _TH):
                             spelling, size, form = head(spelling, digits), digits, DIGITS
                     words[count, 0] = spelling
-                    words[count, 1] = new_tag(spelling + beyond * 0x1E3779B97F4A7C15, size, form) | before << 10
+                    words[count, 1] = new_tag(spelling + beyond * _BEYOND, size, form) | before << 10
                     count += 1
                     spelling = beyond = size = form = digits = before = 0
                 if code - _GAP > before:
@@ -133,6 +154,18 @@ def one_edit(one: int, one_size: int, other: int, other_size: int) -> bool:
         return one >> 6 == head(other, left - 1)
     swapped = one >> 12 << 12 | (one & 63) << 6 | one >> 6 & 63
     return one >> 6 == other >> 6 or swapped == other
+
+
+@step
+def as_letters(spelling: int, tag: int) -> tuple[int, int]:
+    """A word that is mostly letters, with each 0, 1, 5 and 8 as the letter that a scanner took for it."""
+    size, letters, digits = length(tag), spelling, 0
+    for place in range(size if size <= SPELLED else 0):
+        digit = (spelling >> 6 * place & 63) - ZERO
+        if digit >= 0:
+            digits += 1 if digit < len(_MISREAD) and _MISREAD[digit] else size
+            letters += _MISREAD[digit % len(_MISREAD)] - digit - ZERO << 6 * place
+    return (letters, new_tag(letters, size, LETTERS)) if 0 < 2 * digits < size - 1 else (spelling, tag)
 
 
 @step
