@@ -102,7 +102,11 @@ class Job:
         self.tick()
         self.store["model"], self.store["kinship"] = model.arrays(), vars(kinship)
         self.store["claims"] = vars(replace(claims, record=records.prints[claims.record]))
-        self.store["bridges"] = {"party": claims.party[bridges], "prints": records.prints[claims.record[bridges]]}
+        self.store["bridges"] = {
+            "party": claims.party[bridges],
+            "prints": records.prints[claims.record[bridges]],
+            "likelihood": claims.likelihood[bridges],
+        }
         lenders = self._take_right(records.first_rows[claims.record[bridges]])
         self.store["hop"] = Search.build(self._plan("hop"), lenders, self.threads).arrays()
 
@@ -139,7 +143,8 @@ class Job:
         hops = hops.take(np.flatnonzero(records.prints[hops.right] != bridges["prints"][hops.left]))
         direct = Claims(**self.store["claims"])
         direct = replace(direct, record=np.searchsorted(records.prints, direct.record))
-        found = settle(model, direct, second_hand(model, hops, bridges["party"]), Kinship(**self.store["kinship"]))
+        lent = second_hand(model, hops, bridges["party"], bridges["likelihood"])
+        found = settle(model, direct, lent, Kinship(**self.store["kinship"]))
         return found, model, records
 
     def _settle_repeats(self) -> tuple[Found, Model, Distinct]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkage.arrays import Array
 from linkage.compare import Pairs
-from linkage.levels import AGREES
+from linkage.levels import AGREES, Level
 from linkage.model import SITUATIONS, Model, Patterns, factors
 
 PRIOR_MATCHES = 30  # The default rates count for as much as this many matches...
@@ -15,11 +15,13 @@ PRIOR_PARTIES = 10  # ...and the default prior, that half of the parties have 1.
 MISFIT = (
     0.1  # Fields are not quite independent, so a pattern this much commoner than expected is no sign of look-alikes.
 )
-MOST_DOUBTFUL = 5  # How far above its default the matches' rate of people's names that do not agree may rise.
+MOST_DOUBTFUL = 5  # How far above its default the matches' rate of names that a relative may have can rise.
 MOST_CLUSTERED = 3  # A few parties with hundreds of matches must not make everyone's first match unlikely.
 MOST_TAKEN = 0.95
+MOST_UNNAMED = 1  # Matches that rest on an address, such as a partner's, for each one whose name agrees.
 DECIDED = 1e13  # The likelihood of a verdict, which outweighs any pair's own.
 MESSAGE_ROUNDS = 4
+_DOUBTFUL = ((SITUATIONS == 1) & ~AGREES) | (np.arange(len(Level)) == Level.WORDS_OTHER_NUMBER)
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,16 @@ def learn(
     """The fitted model, and each pair's likelihood under it. `records` counts the distinct right rows."""
     patterns, rivalry = Patterns(pairs, model), np.ones(len(pairs))
     lookalikes, default = patterns.default_lookalikes, Model.default(model.spec, model.right_rows)
+    named = patterns.named[patterns.pattern] | (False if verdicts is None else verdicts > 0)
     for _ in range(rounds):
         likelihoods, alike = patterns.likelihoods(model, lookalikes)
         odds, rivalry = contest.odds(model, with_verdicts(likelihoods, verdicts), rivalry)
         no_match = 1 / (1 + odds)
+        # Where few names agree, neighbours would pass for the matches and teach the model to find more neighbours.
+        by_name = np.sum(1 - no_match, where=named)
+        by_place = len(pairs) - no_match.sum() - by_name
+        if by_place > MOST_UNNAMED * (by_name + 1):
+            no_match = np.where(named, no_match, 1 - (1 - no_match) * MOST_UNNAMED * (by_name + 1) / by_place)
         matches = np.bincount(patterns.pattern, 1 - no_match, len(lookalikes))
         rates, chances = _rates(default, patterns, matches)
         exposure, seen = parties * chances, np.bincount(patterns.pattern, no_match * alike, len(lookalikes))
@@ -103,7 +111,7 @@ def _rates(default: Model, patterns: Patterns, matches: Array) -> tuple[tuple[Ar
         chances *= (totals[cells] + 1) / (matches.sum() + 1)
         rates = (counts + PRIOR_MATCHES * usual) / (totals + PRIOR_MATCHES)
         if len(factor) == 1:
-            rates = np.where((SITUATIONS == 1) & ~AGREES, np.minimum(rates, MOST_DOUBTFUL * usual), rates)
+            rates = np.where(_DOUBTFUL, np.minimum(rates, MOST_DOUBTFUL * usual), rates)
         learned.append(rates)
     return tuple(learned), chances
 

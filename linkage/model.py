@@ -26,8 +26,11 @@ CLOSENESS = 0.15  # Within a level, look-alikes thin out as the shared words get
 RARE = 4  # The surprise from which a shared value points to a party and not to a state or a year.
 HIGHEST_LIKELIHOOD = 1e11
 NAMELESS = 0.3  # The highest odds with no name to go by: an address says where, not who.
+KINDRED = 5.0  # The highest odds for a name that may be a relative's: enough for a link, too low to merge leads.
 HOPELESS = -7  # Log-odds, with no rate below the lenient one, under which a pair is dropped before learning.
 LENIENT_RATE = 0.03
+SURE_BY_NAME = 0.99
+KIN_FIELDS = 3  # Relatives share a home and a telephone, or a home and a birthday, but hardly more.
 
 # Rates are conditional on what there is to compare: nothing, two people's names, or anything else.
 SITUATIONS = np.digitize(np.arange(LEVELS), [Level.PERSON_SAME, Level.WORDS_SAME])
@@ -37,6 +40,13 @@ FIRMNESS[[Level.PERSON_SAME, Level.PERSON_TYPO, Level.PERSON_NICKNAME]] = 2
 # A missing unit is no fault of a match, so these are one level; the number of rows that fit tells them apart.
 _TIERS = np.arange(LEVELS)
 _TIERS[[Level.ADDRESS_UNIT, Level.ADDRESS_BUILDING]] = Level.ADDRESS_SAME
+_KIN = (
+    Level.WORDS_OTHER_NUMBER,
+    Level.PERSON_ONE_GENERATION,
+    Level.PERSON_OTHER_GENERATION,
+    Level.PERSON_SURNAME,
+    Level.PERSON_DIFFERENT,
+)
 _LOOKALIKES = np.array([MEANINGS[level].lookalikes for level in Level])
 
 
@@ -121,17 +131,24 @@ class Patterns:
                     closeness += (own > Level.WORDS_OTHER_NUMBER) * (surprise - usual[own])
             self.default_lookalikes *= readily[level]
             firmness += firm[level]
+            if field.kind == "name":
+                # Partners share a telephone as well as a home, twins a birthday, and sister companies an office.
+                firmness -= _may_be_kin(level, spec)
         self.tilt = np.exp(-CLOSENESS * closeness)
-        self.most_lookalikes = self.default_lookalikes * MOST_LOOKALIKES[np.minimum(firmness, 2)]
+        self.most_lookalikes = self.default_lookalikes * MOST_LOOKALIKES[firmness.clip(0, 2)]
 
-        self.nameless = only_addresses(levels, spec)
+        self.highest = np.select(
+            [only_addresses(levels, spec), _only_kinship(levels, spec)], [NAMELESS, KINDRED], np.inf
+        )
+        who = [field.kind != "address" for field in spec.fields]
+        self.named = AGREES[levels[who]].any(axis=0) | (not any(who))
 
     def likelihoods(self, model: Model, lookalikes: Array) -> tuple[Array, Array]:
         """Each pair's likelihood ratio, and how likely it is a look-alike if it is no match."""
         matches = np.prod([rates[cells] for rates, cells in zip(model.rates, self.cells, strict=True)], axis=0)
         alike = lookalikes[self.pattern] * self.tilt
         others = self.chance + alike
-        highest = np.where(self.nameless, NAMELESS / max(model.first, model.further), HIGHEST_LIKELIHOOD)
+        highest = np.minimum(self.highest / max(model.first, model.further), HIGHEST_LIKELIHOOD)
         return np.minimum((matches / (1 - model.taken))[self.pattern] / others, highest[self.pattern]), alike / others
 
 
@@ -143,6 +160,26 @@ def only_addresses(levels: Array, spec: LinkSpec) -> Array:
         nobody += [Level.PERSON_OTHER_GENERATION, Level.PERSON_SURNAME, Level.PERSON_DIFFERENT]
     unnamed = np.isin(levels[kinds == "name"], nobody).all(axis=0) & ("name" in kinds)
     return np.asarray(unnamed & ~AGREES[levels[(kinds != "name") & (kinds != "address")]].any(axis=0))
+
+
+def _may_be_kin(levels: Array, spec: LinkSpec) -> Array:
+    return np.isin(levels, _KIN if spec.same == "person" else _KIN[:1])
+
+
+def _only_kinship(levels: Array, spec: LinkSpec) -> Array:
+    """Whether no name agrees, one may be a relative's, and the other fields agree no more than a relative's do."""
+    names = levels[[field.kind == "name" for field in spec.fields]]
+    kin = _may_be_kin(names, spec).any(axis=0) & ~AGREES[names].any(axis=0)
+    return np.asarray(kin & (AGREES[levels].sum(axis=0) < KIN_FIELDS))
+
+
+def may_join(pairs: Pairs, spec: LinkSpec, probability: Array, least: float) -> Array:
+    """Whether each pair may make one party of its rows. All that either row matches is then the other's too, with no
+    doubt left, so a person's name alone must be nearly certain."""
+    agreeing = AGREES[pairs.levels].sum(axis=0)
+    names = pairs.levels[[field.kind == "name" for field in spec.fields]]
+    name_only = (agreeing < 2) & (SITUATIONS[names] == 1).any(axis=0) & (len(spec.fields) > 1)
+    return np.asarray(probability >= np.where(name_only, SURE_BY_NAME, least))
 
 
 def worth_keeping(pairs: Pairs, spec: LinkSpec, right_rows: int) -> Array:

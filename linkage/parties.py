@@ -8,7 +8,7 @@ from linkage.arrays import Array, best_of_each, components, find, join, pair_key
 from linkage.compare import Pairs
 from linkage.learning import Contest, learn, with_verdicts
 from linkage.levels import AGREES, Level, Route
-from linkage.model import FIRMNESS, RARE, Model
+from linkage.model import FIRMNESS, RARE, Model, may_join
 from linkage.results import Found
 from linkage.spec import LOWEST_PROBABILITY, SURE
 
@@ -59,9 +59,10 @@ def find_parties(model: Model, pairs: Pairs, verdicts: Array, repeats: Pairs, co
     among_left = replace(model, right_rows=max(rows, 1), first=0.1, further=1.0, taken=0.0)
     repeated = within.probabilities(*learn(among_left, repeats, within, None, rows, QUICK_ROUNDS, keep_rates=True))
 
-    one, other = repeats.left[repeated >= SURE], repeats.right[repeated >= SURE]
+    sure = may_join(repeats, model.spec, repeated, SURE)
+    one, other = repeats.left[sure], repeats.right[sure]
     if usual and len(pairs.levels) > 1:
-        sure = np.flatnonzero(contest.probabilities(model, likelihoods) >= BRIDGE)
+        sure = may_join(pairs, model.spec, contest.probabilities(model, likelihoods), BRIDGE)
         holder = np.full(pairs.right.max(initial=0) + 1, rows)
         np.minimum.at(holder, pairs.right[sure], pairs.left[sure])
         one, other = np.concatenate([one, pairs.left[sure]]), np.concatenate([other, holder[pairs.right[sure]]])
@@ -103,9 +104,9 @@ def weigh_repeats(model: Model, pairs: Pairs, rows: int, verdicts: Array) -> tup
     return Found(pairs.left, pairs.right, contest.probabilities(model, likelihoods), routes), model
 
 
-def second_hand(model: Model, pairs: Pairs, party: Array) -> Claims:
-    """The claims that the bridges make for their parties."""
-    likelihood = SECOND_HAND * model.likelihoods(pairs)
+def second_hand(model: Model, pairs: Pairs, party: Array, strength: Array) -> Claims:
+    """The claims that the bridges make for their parties. None is likelier than its own bridge's `strength`."""
+    likelihood = SECOND_HAND * np.minimum(model.likelihoods(pairs), strength[pairs.left])
     return Claims(party[pairs.left], pairs.right, np.full(len(pairs), BY_RECORD), likelihood, _outright(pairs))
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from linkage import STAGES, Field, LinkError, LinkSpec, Verdict, common_values, group, link, run_stage
+from tests.linkage.words import invented
 
 PEOPLE = ["name", "address"]
 LEFT = [["Robert Quill", "12 Larch St"], ["Tarnwick Holdings LLC", "PO Box 7"], ["Maria Brellow", "9 Elm Ave Apt 4"]]
@@ -19,12 +20,6 @@ RIGHT = [
     ["Maria Brellow", "400 Pine Rd"],
     ["Tarnwick Holdings II LLC", "PO Box 7"],
 ]
-
-
-def invented(count, seed=0):
-    """Distinct made-up words."""
-    random = np.random.default_rng(seed)
-    return ["".join(random.choice(list("BCDFGHKLMNPRSTVAEIOU"), 9)) for _ in range(count)]
 
 
 def test_the_county_is_linked_accurately_and_the_probabilities_can_be_trusted(county, likely):
