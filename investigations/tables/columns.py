@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from investigations.tables.arrays import Integers, in_threads, to_mask
 from investigations.tables.damage import column_damage
-from investigations.tables.dates import ORDERS, date_in_words
+from investigations.tables.dates import ORDERS, date_in_words, stand_ins
 from investigations.tables.distinct import WHOLE, Distinct, Floats
 from investigations.tables.numbers import MARKS
 from investigations.tables.options import TYPES, Progress
 from investigations.tables.profile import ColumnProfile, profile_column
-from investigations.tables.readings import Readings, find_readings, missing_marks
+from investigations.tables.readings import NO_DATE, Readings, find_readings, missing_marks
 from investigations.tables.receipt import Column, Finding, Origin, Question, counted, quoted
 from investigations.tables.roles import number_role, text_role
-from investigations.tables.vocabulary import hint_of
+from investigations.tables.vocabulary import hints_of
 
 # Past this, the scratch memory that Arrow keeps from one column is worth handing back before the next.
 MANY_ROWS = 2_000_000
@@ -44,8 +44,10 @@ def type_columns(
 ) -> tuple[list[Typed], Integers]:
     """The columns, and a hash of each row. A doubt in one column is settled by the others where they all agree."""
 
+    hints = hints_of(cells.column_names)
+
     def examine(name: str, habits: frozenset[str] | None = None) -> tuple[Typed, NDArray[np.int32]]:
-        distinct, hint = Distinct.of(cells[name]), hint_of(name)
+        distinct, hint = Distinct.of(cells[name]), hints[name]
         readings = find_readings(name, hint, distinct, types.get(name))
         if readings is None:
             return _text_column(name, text_role(hint, distinct), distinct), distinct.codes
@@ -118,7 +120,15 @@ def _settle(
         return min(known), "the file’s other columns are"
     if points and not known and origin.separator == ",":
         return "decimal_point", "commas separate the file’s columns"
+    if readings.type == "number" and not known and origin.separator == "," and _commas_part_thousands(distinct):
+        return "decimal_point", "its numbers under 1,000 have no decimals, and commas separate the file’s columns"
     return None, ""
+
+
+def _commas_part_thousands(distinct: Distinct) -> bool:
+    """As in 12,500 beside 950. A program that writes decimals keeps all of their zeros, or none."""
+    bare, ends_in_zero = distinct.matching(r"^[^0-9.,]*[1-9][0-9]{0,2}\)?$"), distinct.matching(",[0-9]{2}0")
+    return bool(bare.any() and ends_in_zero.any() and not distinct.matching("[0-9]{4}").any())
 
 
 def _question(name: str, readings: Readings, distinct: Distinct, lines: Integers) -> Question:
@@ -141,7 +151,7 @@ def _question(name: str, readings: Readings, distinct: Distinct, lines: Integers
 
 def _parsing_findings(column: Column, readings: Readings, parsed: Floats, distinct: Distinct) -> Iterator[Finding]:
     name, failed = quoted(column.name), np.isnan(parsed)
-    marks = failed & missing_marks(distinct) if failed.any() else failed
+    marks = failed & (missing_marks(distinct) | distinct.matching(NO_DATE)) if failed.any() else failed
     for chosen, kind, level, what in (
         (marks, "missing_marks", "note", "marked as having no value"),
         (failed & ~marks, "unparsed", "warning", f"that cannot be read as a {column.type}"),
@@ -151,6 +161,13 @@ def _parsing_findings(column: Column, readings: Readings, parsed: Floats, distin
             message = f"{name} has {counted(len(rows), 'cell')} {what}, such as {quoted(distinct.first(chosen))}."
             never_zero = ", never as 0" if column.type == "number" else ""
             yield Finding(kind, level, f"{message} Counted as missing{never_zero}.", column.name, rows)
+    if column.type == "date" and (unreal := stand_ins(parsed)).any():
+        rows = distinct.rows_with(unreal)
+        message = (
+            f"{name} has {counted(len(rows), 'cell')} like {quoted(distinct.first(unreal))}, "
+            "which databases write for no date. They are read as they stand."
+        )
+        yield Finding("stand_in_dates", "warning", message, column.name, rows)
     if readings.serial:
         yield Finding("serial_dates", "note", f"{name} holds Excel’s day numbers, read as dates.", column.name)
     if readings.short_years and not failed.all():

@@ -5,36 +5,45 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from investigations.tables.arrays import Integers, to_mask
+from investigations.tables.arrays import Integers, Mask, to_mask
 
 # For each reading, which of a date's three parts is the year, the month and the day.
 ORDERS = {"month_first": (2, 0, 1), "day_first": (2, 1, 0), "year_first": (0, 1, 2)}
 MONTH_NAMES = [
-    "january jan enero ene janvier janv januar",
-    "february feb febrero février févr februar",
-    "march mar marzo mars märz mär",
-    "april apr abril abr avril avr",
-    "may mayo mai",
-    "june jun junio juin juni",
-    "july jul julio juillet juil juli",
-    "august aug agosto ago août",
-    "september sep sept septiembre septembre",
-    "october oct octubre octobre oktober okt",
-    "november nov noviembre novembre",
-    "december dec diciembre dic décembre déc dezember dez",
+    "january jan enero ene janvier janv januar januari janeiro gennaio gen",
+    "february feb febrero février févr februar februari fevereiro fev febbraio",
+    "march mar marzo mars märz mär mrz maart mrt março",
+    "april apr abril abr avril avr aprile",
+    "may mayo mai mei maio maggio mag",
+    "june jun junio juin juni junho giugno giu",
+    "july jul julio juillet juil juli julho luglio lug",
+    "august aug agosto ago août augustus",
+    "september sep sept septiembre septembre setiembre setembro set settembre",
+    "october oct octubre octobre oktober okt outubro out ottobre ott",
+    "november nov noviembre novembre novembro",
+    "december dec diciembre dic décembre déc dezember dez dezembro dicembre",
 ]
 MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-TIME = r"(?:t|,? +|:)[0-9]{1,2}[:.][0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmp][sd]t)? ?(?:[-+][0-9:]{2,5})?"
-NAME, ORDINAL, GAP = "[a-zäéû]{3,10}", "(?:st|nd|rd|th)?", "(?:[-/. ]|[,.] |  | de )"
+HALF_DAY, ZONE = r"[ap]\.? ?m\.?", r"(?:z|utc|gmt|bst|ces?t|[ecmp][sd]?t)? ?(?:[-+][0-9:]{2,5})?"
+CLOCK = rf"[0-9]{{1,2}}(?:[:.][0-9]{{2}}[0-9:.]*\s?(?:{HALF_DAY})?| ?{HALF_DAY})"
+# After the day; or as DB2 joins it on.
+TIME = rf"(?:(?:t|,? +|:| at | - ){CLOCK} ?{ZONE}|-[0-9]{{2}}(?:\.[0-9]{{2}}){{2}}\.[0-9]{{6}})"
+NAME, ORDINAL, GAP = "[a-zäçéû]{3,10}", "(?:st|nd|rd|th|er)?", "(?:[-/. ]|[,.] |  | del? )"
 SHAPES = [
     rf"(?P<a>[0-9]{{1,4}}|{NAME}){ORDINAL}{GAP}(?P<b>[0-9]{{1,2}}|{NAME}){ORDINAL}{GAP}(?P<c>[0-9]{{1,4}})",
     r"(?P<a>[0-9]{1,2})(?P<b>[a-z]{3})(?P<c>[0-9]{4}|[0-9]{2})",
     r"(?P<a>(?:1[89]|2[01])[0-9]{2})(?P<b>0[1-9]|1[0-2])(?P<c>[0-3][0-9])(?:\.0)?",
     r"(?P<a>[0-3]?[0-9])(?P<b>[0-3][0-9])(?P<c>(?:19|20)[0-9]{2})(?:\.0)?",
+    rf"(?P<a>{NAME}) +(?P<b>[0-9]{{1,2}}) [0-9:]{{8}} (?:[a-z]{{3,4}} )?(?P<c>[0-9]{{4}})",
 ]
+# Numbers of five and six digits are dates only in a column that is known to hold them.
+SIX_DIGITS = r"(?P<a>[0-9]{1,2})(?P<b>[0-9]{2})(?P<c>[0-9]{2})"
 # Records speak of the past and of the next decades, so 49 is 2049 and 50 is 1950.
 LAST_SHORT_YEAR = 2049
+# The first and last days that databases and spreadsheets can hold.
+STAND_INS = ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "9999-12-31"]
+NEARBY_DAYS = 2 * 365
 EXCEL_EPOCH = -25_569
 # Excel's day numbers from 1927 to 2064; a smaller or larger number in a date column is something else.
 SERIALS = (10_000, 60_000)
@@ -43,7 +52,7 @@ SERIALS = (10_000, 60_000)
 class DateParts:
     """Trimmed text split into three numbers each, so that every order can be tried cheaply."""
 
-    def __init__(self, cells: pa.Array, last_short_year: int = LAST_SHORT_YEAR) -> None:
+    def __init__(self, cells: pa.Array, last_short_year: int, six_digits: bool) -> None:
         self._last_short_year = last_short_year
         self._numbers = np.zeros((3, len(cells)), np.int64)
         self._digits = np.zeros((3, len(cells)), np.int8)  # 0 for a month's name
@@ -51,7 +60,7 @@ class DateParts:
         days = pc.replace_substring_regex(pc.utf8_lower(cells), f"{TIME}$", "", max_replacements=1)
         encoded = days.dictionary_encode()
         rest = np.arange(len(encoded.dictionary))
-        for shape in SHAPES:
+        for shape in [*SHAPES, SIX_DIGITS] if six_digits else SHAPES:
             parts = pc.extract_regex(encoded.dictionary.take(rest), f"^{WEEKDAY}{shape}$")
             found = to_mask(parts.is_valid())
             for place, part in enumerate(parts.filter(found).flatten()):
@@ -85,6 +94,14 @@ class DateParts:
 def serial_days(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
     """Excel's day numbers as days since 1970."""
     return np.where((numbers >= SERIALS[0]) & (numbers <= SERIALS[1]), np.floor(numbers) + EXCEL_EPOCH, np.nan)
+
+
+def stand_ins(days: NDArray[np.float64]) -> Mask:
+    """The days that stand for no date. Among others of its time, 1 January 1900 is a day like any other."""
+    marks = np.array(STAND_INS, "datetime64[D]").astype(np.int64)
+    found = np.isin(days, marks)
+    others = days[~found]
+    return np.isin(days, [day for day in np.unique(days[found]) if not (abs(others - day) < NEARBY_DAYS).any()])
 
 
 def date_in_words(days: float) -> str:

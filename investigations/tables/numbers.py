@@ -1,15 +1,19 @@
 """Parses numbers in their usual spellings: money, percentages, accountants' brackets and either decimal mark."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from investigations.tables.arrays import to_mask
+from investigations.tables.arrays import text_bytes, to_arrow, to_mask
 
 # For each reading, the decimal mark and the mark between thousands.
 MARKS = {"decimal_point": (".", ","), "decimal_comma": (",", ".")}
-CURRENCY = r"(?:(?:US|CA|AU|NZ|MX|[ACR])?\$|[€£¥₹]|USD|EUR|GBP|CAD|AUD|MXN|CHF)"
+CURRENCY = r"(?:(?:US|U|CA|AU|NZ|MX|HK|RD|[ACRS])?\$|[€£¥₹₩₱₦₪₺₽₴]|USD|EUR|GBP|CAD|AUD|MXN|CHF|kr\.|Rs\.|S/\.)"
+# Money only with a space between it and the figure: ARS123 is a number plate.
+SPACED_CURRENCY = r"(?:NZD|BRL|ARS|CLP|SEK|NOK|DKK|PLN|CZK|INR|ZAR|kr|zł|Kč|S/|Rs)"
 SPACE = " \u00a0\u202f\u2009"
 MINUS = "[-−–]"
 
@@ -19,12 +23,12 @@ def parse_numbers(cells: pa.Array, reading: str) -> NDArray[np.float64]:
     decimal, thousands = MARKS[reading]
     numbers = np.full(len(cells), np.nan)
     plain = to_mask(pc.match_substring_regex(cells, rf"^-?[0-9]+(?:[{decimal}][0-9]+)?$"))
-    numbers[plain] = _floats(cells if plain.all() else cells.filter(plain), decimal)
+    numbers[plain] = _floats(cells if plain.all() else cells.filter(to_arrow(plain)), decimal)
     rest = np.flatnonzero(~plain)
     if len(rest):
-        others = cells.take(rest)
+        others = cells.take(to_arrow(rest))
         valid = to_mask(pc.match_substring_regex(others, _pattern(decimal, thousands)))
-        numbers[rest[valid]] = _parse_dressed(others.filter(valid), decimal, thousands)
+        numbers[rest[valid]] = _parse_dressed(others.filter(to_arrow(valid)), decimal, thousands)
     numbers[np.isinf(numbers)] = np.nan
     return numbers
 
@@ -39,21 +43,27 @@ def _pattern(decimal: str, thousands: str) -> str:
         rf"(?:(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+][0-9]+)?|[0-9][{decimal}][0-9]+[eE][0-9]+)"
     )
     gap = f"[{SPACE}]*"
-    before, after = f"(?:{CURRENCY}{gap})?", f"(?:{gap}(?:{CURRENCY}|%))?"
+    before = f"(?:{CURRENCY}{gap}|{SPACED_CURRENCY}[{SPACE}]+)?"
+    after = f"(?:{gap}(?:{CURRENCY}|%)|[{SPACE}]+{SPACED_CURRENCY})?"
     spellings = [
         rf"(?:(?:{MINUS}|\+){gap})?{before}{digits}{after}",
         rf"{before}{MINUS}{gap}{digits}",
         rf"{before}{digits}{MINUS}{after}",
         rf"{before}\({gap}{before}{digits}{after}{gap}\){after}",
-        rf"{CURRENCY}{gap}-",  # Excel's accounting format for zero.
+        rf"<{before}{whole}[{decimal}][0-9]{{2}}>",  # Older ledgers' brackets.
+        rf"{MINUS}?{before}{whole}[{decimal}]{MINUS}{{1,2}}{after}",
+        rf"{CURRENCY}{gap}-|-{gap}{CURRENCY}",  # Excel's accounting format for zero.
     ]
     return f"^(?:{'|'.join(spellings)})$"
 
 
 def _parse_dressed(cells: pa.Array, decimal: str, thousands: str) -> NDArray[np.float64]:
-    negative = to_mask(pc.match_substring_regex(cells, rf"(?:^|[^eE]){MINUS}|\("))
+    # A dash right after the decimal mark, as in 1.200,-, stands for no cents.
+    negative = to_mask(pc.match_substring_regex(cells, rf"(?:^|[^eE{decimal}\-−–]|[a-z]\.){MINUS}|[(<]"))
     percent = to_mask(pc.match_substring(cells, "%"))
-    digits = pc.utf8_trim(cells, f"-−–+()%$€£¥₹ABCDEFGHMNPRSUXZ{SPACE}")
+    if re.search(rb"[A-DF-Za-df-z]|[^\0-\x7f]", text_bytes(cells)):
+        cells = pc.replace_substring_regex(cells, f"{CURRENCY}|{SPACED_CURRENCY}", "")
+    digits = pc.utf8_trim(cells, f"-−–+()<>%${SPACE}")
     digits = pc.replace_substring(digits, thousands, "")
     if pc.any(pc.match_substring_regex(digits, f"['’{SPACE}]")).as_py():
         digits = pc.replace_substring_regex(digits, f"['’{SPACE}]", "")
@@ -66,4 +76,5 @@ def _parse_dressed(cells: pa.Array, decimal: str, thousands: str) -> NDArray[np.
 def _floats(digits: pa.Array, decimal: str) -> NDArray[np.float64]:
     if decimal != ".":
         digits = pc.replace_substring(digits, decimal, ".")
-    return np.array(digits.cast(pa.float64()), np.float64)
+    floats = digits.cast(pa.float64())
+    return np.frombuffer(floats.buffers()[1] or b"", np.float64, len(floats), 8 * floats.offset).copy()

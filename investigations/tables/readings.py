@@ -12,12 +12,18 @@ from investigations.tables.dates import LAST_SHORT_YEAR, ORDERS, DateParts, seri
 from investigations.tables.distinct import Distinct, Floats
 from investigations.tables.numbers import MARKS, parse_numbers
 from investigations.tables.roles import are_labels
-from investigations.tables.vocabulary import BIRTH, MISSING_MARKS, words_of
+from investigations.tables.shapes import PERIOD
+from investigations.tables.vocabulary import BIRTH, MISSING_MARKS, PAST, words_of
 
 # The share of the cells that must parse: most of them, or half where the column's name agrees.
 MOSTLY, HALF = 0.8, 0.5
 # A reading is ruled out when another parses this many times as many of the cells on which they disagree.
 OUTVOTED = 10
+# A sale or a start of work can be booked this far ahead.
+YEARS_AHEAD = 5
+# A limit in place of a figure, or a letter that says why there is none: no number, but at home among numbers.
+IN_PLACE_OF_NUMBER = r"^(?:[<>≤≥]=? ?[$€£]?[0-9.,]+%?|[0-9,]{5,}\+|\([A-Za-z]{1,2}\)|\[[a-z]\])$"
+NO_DATE = r"^(?:0+(?:\.0)?|9{6,8})$"
 
 
 @dataclass(frozen=True)
@@ -74,15 +80,20 @@ def missing_marks(distinct: Distinct) -> Mask:
     return marks
 
 
-def _share(distinct: Distinct, chosen: Mask) -> float:
+def _share(distinct: Distinct, chosen: Mask, silent: Mask | bool = False) -> float:
     """Of the cells that say something."""
     if chosen.all():
         return 1.0
-    return float(distinct.counts[chosen].sum() / max(1, distinct.counts[chosen | ~missing_marks(distinct)].sum()))
+    return float(
+        distinct.counts[chosen].sum() / max(1, distinct.counts[chosen | ~(missing_marks(distinct) | silent)].sum())
+    )
 
 
 def _parsed_share(distinct: Distinct, readings: Readings) -> float:
-    return _share(distinct, np.any([~np.isnan(parsed) for parsed in readings.options.values()], axis=0))
+    parses = np.any([~np.isnan(parsed) for parsed in readings.options.values()], axis=0)
+    if parses.all() or not parses.any():
+        return float(parses.any())
+    return _share(distinct, parses, distinct.matching(NO_DATE if readings.type == "date" else IN_PLACE_OF_NUMBER))
 
 
 def _as_numbers(distinct: Distinct, wanted: str) -> Readings:
@@ -100,25 +111,37 @@ def _as_numbers(distinct: Distinct, wanted: str) -> Readings:
 
 
 def _as_dates(name: str, distinct: Distinct, wanted: str, serials: bool) -> Readings:
-    born = BIRTH.search(words_of(name))
-    parts = DateParts(distinct.values, datetime.date.today().year if born else LAST_SHORT_YEAR)
+    # Excel's day numbers have five digits, and so has 011524 once it has lost its zero.
+    six_digits = serials and _are_six_digit_dates(distinct)
+    parts = DateParts(distinct.values, _last_short_year(words_of(name)), six_digits)
     options = {order: parts.days(order) for order in ([wanted] if wanted in ORDERS else ORDERS)}
-    if len(options) > 1 and _best_count(options, ("month_first", "day_first"), distinct) >= _best_count(
-        options, ("year_first",), distinct
-    ):
+    if len(options) > 1 and not six_digits:
+        counts = {order: distinct.counts[~np.isnan(days)].sum() for order, days in options.items()}
         # 03/04/05 is all but never meant with the year first, unless nothing else fits.
-        del options["year_first"]
+        if counts["year_first"] <= max(counts["month_first"], counts["day_first"]):
+            del options["year_first"]
     options, proven = _not_outvoted(options, distinct)
     serial = False
-    if serials:
+    if serials and not six_digits:
         days = serial_days(parse_numbers(distinct.values, "decimal_point"))
         if serial := not np.isnan(days).all():
             options = {order: np.where(np.isnan(parsed), days, parsed) for order, parsed in options.items()}
     return Readings("date", options, proven, serial, bool(parts.short_years.any()))
 
 
-def _best_count(options: dict[str, Floats], names: tuple[str, ...], distinct: Distinct) -> int:
-    return max(int(distinct.counts[~np.isnan(options[name])].sum()) for name in names)
+def _last_short_year(words: str) -> int:
+    this_year = datetime.date.today().year
+    if BIRTH.search(words):
+        return this_year
+    return this_year + YEARS_AHEAD if PAST.fullmatch(words) else LAST_SHORT_YEAR
+
+
+def _are_six_digit_dates(distinct: Distinct) -> bool:
+    """Not where 201203 is a month, and not for one stray number among Excel's."""
+    six = distinct.matching("^[0-9]{6}$") & ~distinct.matching(NO_DATE)
+    if not six.any() or distinct.matching(f"^{PERIOD.pattern}$")[six].all():
+        return False
+    return bool(OUTVOTED * distinct.counts[six].sum() >= distinct.filled)
 
 
 def _not_outvoted(options: dict[str, Floats], distinct: Distinct) -> tuple[dict[str, Floats], bool]:

@@ -67,7 +67,7 @@ def text_role(hint: str, distinct: Distinct) -> str:
 
     if hint == "zip" and mostly("^.{0,12}$"):
         return "zip"
-    if hint in ("id", "row_number") and mostly(r"[0-9]|^\S+$"):
+    if hint in ("id", "row_number") and mostly(r"[0-9]|^\S+$" if hint == "id" else r"^\S*[0-9]\S*$"):
         return "id"
     unique = count >= UNIQUE_SHARE * filled
     if mostly(r"^[0-9][0-9.E+-]*$") or (unique and count > 1 and mostly(r"^[A-Za-z_#/.-]*[0-9][\w#/.-]*$")):

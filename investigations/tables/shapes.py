@@ -2,12 +2,19 @@
 
 import re
 
+from investigations.tables.numbers import CURRENCY, SPACED_CURRENCY
+
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[- ]{MONTH}[- ]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})(?:[ T]\d\d?:.*)?",
     re.IGNORECASE,
 )
-NUMBER = re.compile(r"[-+−(\s$€£]*+[.,]?\d[\d.,\s'-]*+(?:[eE][-+]?\d+)?[\s)%$€£]*")
+NUMBER = re.compile(
+    rf"(?:[-+−(\s]|{CURRENCY}|{SPACED_CURRENCY}\s)*+[.,]?\d[\d.,\s'-]*+(?:[eE][-+]?\d+)?"
+    rf"(?:[\s)%]|{CURRENCY}|(?<=\s){SPACED_CURRENCY})*+",
+)
+# A year, a fiscal year or a month, any of which can be the name of a column.
+PERIOD = re.compile(r"(?:19|20)\d\d(?:\.0|[-/]\d\d(?:\d\d)?|0[1-9]|1[0-2])?")
 RULE = re.compile(r"[-=_*+:`\s]{2,}")
 
 

@@ -33,6 +33,10 @@ def column(read):
         (["000120", "004500"], [120, 4500]),
         (["15", ".", "N/A", "#DIV/0!", "", "8"], [15, None, None, None, None, 8]),
         (["15", "see file", "8", "3"], [15, None, 8, 3]),
+        (["1.200,-", "45,50", "300,– €", "7,--", "-5,-", "2,50-", "- €"], [1200, 45.5, 300, 7, -5, -2.5, 0]),
+        (["1 200,50 kr", "kr. 45", "SEK 300", "12,5 zł", "kr.-4"], [1200.5, 45, 300, 12.5, -4]),
+        (["S/ 1,200.50", "S/. 45.00", "₹3", "<120.00>"], [1200.5, 45, 3, -120]),
+        (["<5", "12", "(D)", "250,000+", "<5"], [None, 12, None, None, None]),
         (["150.00 CR", "20.00"], [None, 20]),
     ],
 )
@@ -56,6 +60,15 @@ def test_numbers_in_their_usual_spellings(column, cells, numbers):
         ),
         (["20230605", "19991231"], ["2023-06-05", "1999-12-31"]),
         (["06052023", "12252023", "1132023"], ["2023-06-05", "2023-12-25", "2023-01-13"]),
+        (["011524", "121623", "31722"], ["2024-01-15", "2023-12-16", "2022-03-17"]),
+        (["991231", "240115"], ["1999-12-31", "2024-01-15"]),
+        (["0", "0", "00000000", "20230605"], [None, None, None, "2023-06-05"]),
+        (
+            ["Jun 5, 2023 at 3:04 PM", "6/26/2023 3 PM", "Wed Jun 07 10:30:00 EDT 2023", "2023-06-08-10.30.00.000000"],
+            ["2023-06-05", "2023-06-26", "2023-06-07", "2023-06-08"],
+        ),
+        (["1er mars 2024", "3 de abril del 2024", "05/out/2024"], ["2024-03-01", "2024-04-03", "2024-10-05"]),
+        (["6/25/48", "6/26/05"], ["1948-06-25", "2005-06-26"]),
         (["45082", "45083.5"], ["2023-06-05", "2023-06-06"]),
         (["6/25/23", "6/26/99"], ["2023-06-25", "1999-06-26"]),
         (["2/29/2024", "2/29/2023", "00/00/0000"], ["2024-02-29", None, None]),
@@ -107,6 +120,17 @@ def test_nobody_is_born_in_the_future(column, rows):
         ("Days since filing date", ["12", "45"], "number", "amount"),
         ("County", ["$12.50", "$45.00"], "number", "amount"),
         ("Zip code population", ["12500", "45000"], "number", "amount"),
+        ("Código", ["28001", "28002"], "text", "code"),
+        ("CD_MUNICIPIO", ["71072", "71073"], "text", "code"),
+        ("Kundennummer", ["10023", "10027"], "text", "id"),
+        ("STATEFP10", ["27", "48"], "text", "code"),
+        ("GEOID10", ["2708", "2703"], "text", "id"),
+        ("CD balance due", ["150", "20"], "number", "amount"),
+        ("plate", ["ARS123", "SEK456"], "text", "id"),
+        ("paid_on", ["45294", "45326"], "date", "date"),
+        ("Importe", ["0100", "0250"], "number", "amount"),
+        ("appraised", ["000125000", "000235500"], "number", "amount"),
+        ("Tax date", ["201203", "201204"], "number", "code"),
         ("surname", ["Null", "Na", "None", "Nan"], "text", "text"),
         ("status", ["open", "shut", "open", "open"], "text", "category"),
         ("note", ["", ""], "text", "empty"),
@@ -164,6 +188,35 @@ def test_other_columns_settle_a_doubt_only_when_they_agree(read, rows, remarks):
     assert len(read("sold,filed,paid\n03/04/2024,25/04/2024,04/25/2024\n").receipt.questions) == 1
     assert len(read("sold,filed\n03/04/2024,2024-04-25\n").receipt.questions) == 1
     assert len(read("sold,filed\n03/04/2024,25 Apr 2024\n").receipt.questions) == 1
+
+
+def test_whole_numbers_beside_a_comma_settle_it_only_in_a_file_of_commas(read, rows, remarks):
+    table = read('owner,paid\nIda,"12,500"\nTom,950\n')
+    assert (rows(table), list(remarks(table))) == ([["Ida", 12500], ["Tom", 950]], ["settled_by_file"])
+    for doubtful in (
+        "owner;kg\nIda;1,250\nTom;3\n",
+        "owner;kg\nIda;1.250\nTom;3\n",
+        'owner,rate\nIda,"3,125"\nTom,4\n',
+    ):
+        assert len(read(doubtful).receipt.questions) == 1
+
+
+def test_only_a_past_event_is_put_in_the_last_century(column, rows):
+    assert rows(column("Issue date", ["6/25/49"]))[0][-1] == "1949-06-25"
+    assert rows(column("Bond issue maturity", ["6/25/49"]))[0][-1] == "2049-06-25"
+
+
+def test_a_number_sign_beside_a_percent_sign_is_a_count(read):
+    assert [column.role for column in read("School #,Absent #,Absent %\n7,12,4.5\n").columns] == [
+        "id",
+        "amount",
+        "amount",
+    ]
+
+
+def test_dates_that_stand_for_none_are_pointed_out(column, remarks):
+    assert remarks(column("ends", ["9999-12-31", "2024-03-04", "1900-01-01"])) == {"stand_in_dates": [2, 4]}
+    assert remarks(column("born", ["1899-03-04", "1900-01-01"])) == {}
 
 
 def test_coordinates_do_not_settle_how_amounts_are_spelled(read):
