@@ -104,6 +104,10 @@ def take_rows(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
     return taken.take(to_arrow(places))
 
 
+def without(rows: Integers, others: Integers) -> Integers:
+    return rows[~np.isin(rows, others)] if len(others) else rows
+
+
 def cells_at(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[list[str]]:
     """A few rows as trimmed text, with "" for a blank."""
     taken = [take_rows(column, rows).to_pylist() for column in columns]

@@ -43,8 +43,8 @@ def layout_findings(
         )
         yield Finding("no_header", "warning", message)
     if len(header.rows) > 1:
-        first, second = grid.lines[header.rows]
-        message = f"The header takes two rows, on lines {first} and {second}. If not, choose the line that it is on."
+        first, *_, last = grid.lines[header.rows]
+        message = f"The header runs from line {first} to line {last}. If not, choose the line that it is on."
         yield Finding("two_header_rows", "note", message)
     lone = np.flatnonzero(grid.filled[kept] == 1)
     if grid.names is None and 0 < len(lone) <= RARE * np.count_nonzero(grid.filled[kept] > 2):

@@ -16,9 +16,11 @@ from investigations.tables.columns import Typed, type_columns
 from investigations.tables.damage import cut_off, repeated_rows
 from investigations.tables.formats import read_grid
 from investigations.tables.formats.grid import Grid
-from investigations.tables.header import Header, find_header, unique_names
+from investigations.tables.header import Header, find_header
 from investigations.tables.layout import layout_findings, rejoined
 from investigations.tables.limits import TableError
+from investigations.tables.merged import spread_merged
+from investigations.tables.names import unique_names
 from investigations.tables.options import Progress, ReadOptions
 from investigations.tables.profile import ColumnProfile
 from investigations.tables.receipt import LINES_SHOWN, Column, Finding, Receipt, Remark, SetAside
@@ -58,10 +60,11 @@ class _Examined:
 class Table(Source):
     def __init__(self, name: str, grid: Grid, header: Header, options: ReadOptions) -> None:
         self.name, self.options, self.origin = name, options, grid.origin
-        reasons = find_reasons(grid, header, options)
+        reasons, doubts = find_reasons(grid, header, options)
         kept, aside = np.flatnonzero(reasons == KEPT), np.flatnonzero(reasons)
-        columns = _kept_rows(grid.columns, kept)
-        used = [index for index, column in enumerate(columns) if header.names[index] or column.null_count < len(column)]
+        spread, merges = spread_merged(grid, kept)
+        columns = _kept_rows(spread, kept)
+        used = [index for index, name in enumerate(header.names) if name or columns[index].null_count < len(kept)]
         if not used:
             raise TableError("No rows or column names are left. Check the header row.")
         names = unique_names([header.names[index] for index in used], [index + 1 for index in used])
@@ -69,7 +72,10 @@ class Table(Source):
         self.lines = grid.lines[kept]
         self.header_row = int(grid.lines[header.rows[-1]]) if header.rows else 0
         self._aside = (grid.lines[aside], reasons[aside], [take_rows(column, aside) for column in grid.columns])
-        self._findings = [*self._placed(grid.findings), *layout_findings(grid, header, kept, columns, options)]
+        self._findings = [
+            *self._placed((*grid.findings, *doubts, *merges)),
+            *layout_findings(grid, header, kept, columns, options),
+        ]
         self._examined: _Examined | None = None
 
     def choose_types(self, types: Mapping[str, str]) -> None:

@@ -1,116 +1,150 @@
 """Tells a row of totals from a record that happens to be called Total."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import Integers, cells_at, rows_matching, take_rows
-from investigations.tables.distinct import Floats
+from investigations.tables.arrays import Integers, Mask, cells_at, rows_matching, take_rows, to_mask, without
 from investigations.tables.formats.grid import Grid
-from investigations.tables.numbers import MARKS, parse_numbers
 from investigations.tables.shapes import kind_of
+from investigations.tables.sums import END_ROWS, adds_up, are_only_sums
 
-# A total's label stands at the left, and the grand total near the end.
+# In a row that is nearly full, a total's label stands at the left.
 LABEL_COLUMNS = 4
-TAIL_ROWS = 60
-# A total that was rounded to cents, or added up in floats, is still the sum.
-CENT, FLOAT_ERROR = 0.011, 1e-9
-MENTION = r"\b(?:(?:sub)?totals?|sum|summe|gesamt|totaal|totale|totales|suma)\b"
-PLAIN_LABEL = re.compile(
-    r"[*\s]*(?:(?:report|page|overall|final) )?(?:totals?|totaal|totale|totales|summe|gesamt)"
-    r"(?: général| general| all| \(.*\)| (?P<of>for|of) .*)?[*\s]*",
-    re.IGNORECASE,
+TOTAL = "(?:totals?|totaal|totale|totales|totalt|summe|gesamt|insgesamt|gesamtsumme|zwischensumme)"
+MENTION = rf"\b(?:{TOTAL}|subtotals?)\b|^\W*suma?(?:\W*$| of )"
+# Labels, from the surest to the least sure. Each is matched against a whole cell.
+SURE = r"(?:sub[- ]?|sous-|grand )totals?(?: \(.*\))?:?"
+LEADING = rf"(?:sub[- ]?|sous-)totals?\b.*|.*\b(?:{TOTAL}|subtotals?)\b.*:(?:\s*[$€£(-]*[0-9].*)?"
+PLAIN = rf"(?:(?:report|page|overall|final) )?{TOTAL}(?: général| general| geral| all| \(.*\)| for .*)?"
+OPENING = (
+    r"grand totals?\b.*|suma?:?|sum of .*|totals?(?: of | by | - |:).*|totals? (?:.* )?(?:amount|paid|due|value|budget|"
+    r"(?:payment|expense|expenditure|revenue|receipt|disbursement|contribution|cost|sale|vote|case|fund)s?)"
 )
-SURE_LABEL = re.compile(r"[*\s]*(?:(?:sub[- ]?|grand )totals?\b.*|totals?\b.*:.*|.* (?:sub)?totals?:)", re.IGNORECASE)
+CLOSING = r".* (?:sub-?)?totals?"
+EVERYTHING = re.compile(r"all(?: \w+s)?|(?:state|county|city|nation)wide|overall|combined", re.IGNORECASE)
 STATISTIC = re.compile(r"(?:average|avg|mean|median|count|min|max|minimum|maximum)\.?:?", re.IGNORECASE)
+WORD = r"\pL|[0-9][-/.][0-9]{1,2}[-/.][0-9]{2}(?:[0-9]{2})?\b"
 
 
-def find_totals(grid: Grid, kept: Integers, usual: int) -> Integers:
-    """Looks at the end and at sparse rows, and at every row once the table is known to have totals.
+@dataclass(frozen=True)
+class Totals:
+    sure: Integers
+    doubtful: Integers  # kept, since the name or the figures leave room for doubt
 
-    `usual` is how many cells a record has filled.
-    """
+
+def find_totals(grid: Grid, kept: Integers, usual: int) -> Totals:
+    """`usual` is how many cells a record has filled."""
     if len(kept) < 2:
-        return kept[:0]
-    likely = grid.filled[kept] < usual
-    likely[-TAIL_ROWS:] = True
-    totals = _totals_among(grid, kept, kept[likely], usual)
-    if not totals:
-        return kept[-1:] if _is_unlabelled_total(grid, kept) else kept[:0]
-    if not likely.all():
-        totals = _totals_among(grid, kept, kept, usual)
-    after = kept[kept > totals[-1]][:TAIL_ROWS] if totals else kept[:0]
+        return Totals(kept[:0], kept[:0])
+    labelled = _labelled(grid, kept, usual)
+    totals = np.append(labelled.sure, _unlabelled(grid, without(kept, labelled.sure), usual))
+    totals = np.sort(np.append(totals, _otherwise_named(grid, without(kept, totals))))
+    after = kept[kept > totals[-1]][:END_ROWS] if len(totals) else kept[:0]
     for row, cells in zip(after, cells_at(grid.columns, after), strict=True):
         if not STATISTIC.fullmatch(" ".join(_words(cells))):
             break
-        totals.append(row)
-    return np.array(totals, np.int64)
+        totals = np.append(totals, row)
+    return Totals(totals, without(labelled.doubtful, totals))
 
 
-def _totals_among(grid: Grid, kept: Integers, rows: Integers, usual: int) -> list[int]:
-    found = [rows_matching(column, rows, MENTION) for column in grid.columns[:LABEL_COLUMNS]]
-    mentions = np.array(sorted(set(np.concatenate(found).tolist())), np.int64)
+def _labelled(grid: Grid, kept: Integers, usual: int) -> Totals:
+    rows, places, labels = _mentions(grid, kept, usual)
+    if not len(rows):
+        return Totals(rows, rows)
+    sure, leading, plain, opening, closing = (
+        to_mask(pc.match_substring_regex(labels, rf"^[*\s]*(?:{form})[*\s]*$", ignore_case=True))
+        for form in (SURE, LEADING, PLAIN, OPENING, CLOSING)
+    )
+    sparse = grid.filled[rows] < usual
     # A total has its label, and perhaps the name of its group where it leaves other cells blank.
-    labelled = [
-        (int(row), cells)
-        for row, cells in zip(mentions, cells_at(grid.columns, mentions), strict=True)
-        if len(_words(cells)) <= (2 if grid.filled[row] < usual else 1)
-    ]
-    if not labelled:
-        return []
-    totals: list[int] = []
-    sums = _Sums(grid.columns, kept[~np.isin(kept, [row for row, _ in labelled])])
-    for row, cells in labelled:
-        label, figures = " ".join(_words(cells)), _figures(cells)
-        plain = PLAIN_LABEL.fullmatch(label)
-        last_and_lone = row == kept[-1] and len(figures) < 2 and plain and not plain["of"]
-        sure = SURE_LABEL.fullmatch(label) or (plain and grid.filled[row] < usual) or last_and_lone
-        if sure or sums.matches(figures, row, least=1 if plain else 2):
-            totals.append(row)
-    return totals
+    bare = _word_counts(grid, rows) <= 1 + sparse
+    # After an id or a name, "Total" may be the kind of a loss or the start of a memo.
+    first = bare & (places == _first_filled(grid, rows))
+    last_and_lone = (rows == kept[-1]) & (grid.filled[rows] <= 2)
+    found = (bare & sure) | (first & (leading | (plain & (sparse | last_and_lone))))
+    worded = found | plain | (bare & (leading | opening | closing))
+    loosely = first & (plain | (sparse & closing))
+    # A vendor called Total Roofing counts towards the sums, unless it is a total itself.
+    for tried in (worded | bare, worded, found | plain):
+        if (tried & ~found).any():
+            found[tried] |= adds_up(grid, kept, rows[tried], places[tried], loosely=loosely[tried], known=found[tried])
+    # One full row called Total Wine may be the sum by chance. Several are a report's groups.
+    chance = found & ~worded & ~sparse
+    chance &= np.count_nonzero(found & ~worded) == 1
+    found &= ~chance
+    # A group may have one record, or be made of other groups.
+    for form in (opening, closing & ~sure & ~plain):
+        found |= first & sparse & form & (found & form).any()
+    # Where a column says Total again and again, all of those rows are totals or that is one of its values.
+    again = plain & (rows != kept[-1])
+    if np.count_nonzero(again) > 2:
+        found[again] = 2 * np.count_nonzero(found[again]) > np.count_nonzero(again)
+    return Totals(rows[found], rows[~found & (worded | chance)])
+
+
+def _mentions(grid: Grid, kept: Integers, usual: int) -> tuple[Integers, Integers, pa.ChunkedArray]:
+    """The rows that speak of a total, with the column and the text of the first cell that does.
+
+    A column is searched whole once it has shown one.
+    """
+    ends = np.zeros(len(kept), np.bool_)
+    ends[:END_ROWS] = ends[-END_ROWS:] = True
+    filled = grid.filled[kept]
+    at_left, elsewhere = kept[ends | (filled < usual)], kept[ends | (2 * filled < usual)]
+    rows, places, labels = [kept[:0]], [kept[:0]], []
+    for index, column in enumerate(grid.columns):
+        if len(rows_matching(column, at_left if index < LABEL_COLUMNS else elsewhere, MENTION)):
+            rows.append(rows_matching(column, kept, MENTION))
+            places.append(np.full(len(rows[-1]), index))
+            labels += take_rows(column, rows[-1]).chunks
+    every, first = np.unique(np.concatenate(rows), return_index=True)
+    return every, np.concatenate(places)[first], take_rows(pa.chunked_array(labels, pa.string()), first)
+
+
+def _first_filled(grid: Grid, rows: Integers) -> Integers:
+    return np.asarray(np.argmax([to_mask(take_rows(column, rows).is_valid()) for column in grid.columns], axis=0))
+
+
+def _unlabelled(grid: Grid, kept: Integers, usual: int) -> Integers:
+    """Sparse rows of sums alone, in a table of words that ends with one."""
+
+    def wordless(rows: Integers) -> Mask:
+        chosen = grid.filled[rows] < usual
+        chosen[chosen] = _word_counts(grid, rows[chosen]) == 0
+        return np.asarray(chosen)
+
+    if not wordless(kept[-1:]).any() or 2 * np.count_nonzero(_word_counts(grid, kept[-END_ROWS:])) < len(
+        kept[-END_ROWS:]
+    ):
+        return kept[:0]
+    rows = kept[wordless(kept)]
+    for tried in (rows, rows[-1:]):
+        found = are_only_sums(grid, kept, tried)
+        if found[-1] and 2 * found.sum() > len(found):
+            return tried[found]
+    return kept[:0]
+
+
+def _otherwise_named(grid: Grid, kept: Integers) -> Integers:
+    """A first or last row such as "Statewide" that is the sum of all the others."""
+    for row in (kept[:1], kept[-1:]) if len(kept) else ():
+        (cells,) = cells_at(grid.columns, row)
+        if EVERYTHING.fullmatch(" ".join(_words(cells))) and adds_up(grid, kept, row, _first_filled(grid, row)).all():
+            return row
+    return kept[:0]
 
 
 def _words(cells: list[str]) -> list[str]:
-    return [cell for cell in cells if kind_of(cell) in ("text", "date") and re.search(r"\w", cell)]
+    return [cell for cell in cells if kind_of(cell) in ("text", "date") and re.search(r"[^\W\d]|\d[-/.]\d", cell)]
 
 
-def _figures(cells: list[str]) -> dict[int, str]:
-    return {index: cell for index, cell in enumerate(cells) if kind_of(cell) == "number"}
-
-
-def _is_unlabelled_total(grid: Grid, kept: Integers) -> bool:
-    """A last row with only numbers, each the sum of its column, under rows that have words."""
-    above, last = cells_at(grid.columns, kept[-2:])
-    if _words(last) or not _words(above) or not (figures := _figures(last)):
-        return False
-    sums = _Sums(grid.columns, kept[:-1])
-    return all(sums.matches({index: cell}, kept[-1], least=2) for index, cell in figures.items())
-
-
-class _Sums:
-    """Running sums of the records, made for a column only when a row might be its total."""
-
-    def __init__(self, columns: list[pa.ChunkedArray], records: Integers) -> None:
-        self._columns, self._records = columns, records
-        self._group_starts = np.flatnonzero(np.diff(records, prepend=-2) > 1)
-        self._running: dict[tuple[int, str], Floats] = {}
-
-    def matches(self, figures: dict[int, str], row: int, least: int) -> bool:
-        """Whether a figure is the sum of all the records above, or of those since the last row that is not one."""
-        end = int(np.searchsorted(self._records, row))
-        group = self._group_starts[: np.searchsorted(self._group_starts, end)][-1:]
-        starts = [start for start in (0, *group) if end - start >= least]
-        for index, cell in figures.items() if starts else ():
-            for reading in MARKS:
-                figure, running = parse_numbers(pa.array([cell]), reading)[0], self._running_sum(index, reading)
-                if figure and np.isclose(running[end] - running[starts], figure, FLOAT_ERROR, CENT).any():
-                    return True
-        return False
-
-    def _running_sum(self, index: int, reading: str) -> Floats:
-        if (index, reading) not in self._running:
-            cells = pc.utf8_trim_whitespace(take_rows(self._columns[index], self._records).combine_chunks())
-            self._running[index, reading] = np.append(0, np.nancumsum(parse_numbers(cells, reading)))
-        return self._running[index, reading]
+def _word_counts(grid: Grid, rows: Integers) -> Integers:
+    """How many cells of each row are words or dates."""
+    counts = np.zeros(len(rows), np.int64)
+    for column in grid.columns if len(rows) else ():
+        counts += to_mask(pc.match_substring_regex(take_rows(column, rows), WORD))
+    return counts

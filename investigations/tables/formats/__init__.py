@@ -42,6 +42,8 @@ NOT_TABLES = {
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml|head|meta)\b": "a web page or XML",
     rb"\0\x01\0\0Standard (?:Jet|ACE)|SQLite format 3": "a database",
     rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|(?s:.{257})ustar[\0 ]": "an archive other than zip or gzip",
+    rb'\s*\{\s*"type"\s*:\s*"FeatureCollection"': "a GeoJSON map",
+    rb'\s*\[\s*\[\s*"': "a JSON list of lists",
     rb"\{\\rtf": "a word processor's document",
 }
 PIECE_BYTES = 2**24

@@ -1,6 +1,6 @@
 """The cells of a file before anything is known about its header or its types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ class Grid:
     names: list[str] | None = None  # for formats that name their columns; all of their rows are records
     widths: NDArray[np.int32] | None = None  # the cells on each line, for formats whose rows can be ragged
     findings: tuple[Finding, ...] = ()  # their `rows` are lines, since rows are yet to be set aside
+    # Of each cell that is merged downwards: its column, its first row and its last.
+    merged: Integers = field(default_factory=lambda: np.empty((0, 3), np.int64))
 
     @cached_property
     def filled(self) -> NDArray[np.int16]:

@@ -116,6 +116,51 @@ def test_a_cover_sheet_is_passed_over_and_any_sheet_can_be_chosen(read, remarks)
         read(book, sheet="Other")
 
 
+def test_a_sheet_gives_the_zeros_and_the_merged_cells_that_it_shows(read, rows, remarks):
+    book = openpyxl.Workbook()
+    book.active["A1"] = "About"
+    sheet = book.create_sheet("Roll")
+    for row in [
+        ["office", "owner", "zip", "case", "budget"],
+        ["Parks", "Ida", 1002, 12345, 90],
+        [None, "Tom", "K1A", 7],
+    ]:
+        sheet.append([None, *row])
+    for row in (2, 3):
+        sheet[f"D{row}"].number_format, sheet[f"E{row}"].number_format = "00000", r"00\-000\-00"
+    sheet.merge_cells("B2:B3")
+    sheet.merge_cells("F2:F3")
+    book.save(file := io.BytesIO())
+    table = read(file.getvalue(), sheet="Roll")
+    assert remarks(table)["merged_cells"] == [3]
+    assert rows(table) == [
+        ["Parks", "Ida", "01002", "00-123-45", 90],
+        ["Parks", "Tom", "K1A", "00-000-07", None],
+    ]
+
+
+def test_a_name_stays_with_its_column_even_if_that_is_empty(read):
+    table = read(workbook(Roll=[["owner", "refund", None, "paid"], ["Ida", None, "x", 5], ["Tom", None, "y", 6]]))
+    assert table.names == ["owner", "refund", "Column 3", "paid"]
+
+
+def test_hidden_rows_and_columns_are_read(read, rows):
+    book = openpyxl.Workbook()
+    for row in [["owner", "paid"], ["Ida", 5], ["Tom", 6]]:
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
+    book.save(file := io.BytesIO())
+    assert rows(read(file.getvalue())) == [["Ida", 5], ["Tom", 6]]
+
+
+def test_times_in_an_open_document_are_kept(read):
+    with zipfile.ZipFile(io.BytesIO(open_document([["owner", "seen"], ["Ida", "late"]]))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    timed = '"time" office:time-value="PT09H30M00S"><text:p>late'
+    parts["content.xml"] = parts["content.xml"].replace('"string"><text:p>late', timed)
+    assert read(zipped(parts)).cells["seen"].to_pylist() == ["09:30:00"]
+
+
 def test_typed_and_nested_values_become_plain_text(read):
     columns = {
         "parcel": [12345678901234.0],
@@ -179,6 +224,8 @@ def test_ditto_marks_that_swallow_a_row_are_pointed_out(read, remarks):
         (workbook(Roll=[]), "empty"),
         (b"%PDF-1.7 ...", "a PDF"),
         ("<html><table>", "a web page"),
+        ('{"type": "FeatureCollection", "features": []}', "GeoJSON"),
+        ('[["owner", "paid"],\n["Ida", "5"]]', "list of lists"),
         (zipped({"word/document.xml": ""}), "Word"),
         (zipped({"layout.pdf": "x"}), "holds no"),
         (FILES["gzip"][:-9], "cut-off"),
