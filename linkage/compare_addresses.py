@@ -8,12 +8,11 @@ from linkage.compiled import kernel, step
 from linkage.levels import Level
 from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT
 from linkage.records import WHOLE, Words, look_ahead
-from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape
+from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape, spell
 
 SHORTEST_MISTYPED = 6  # Shorter codes, such as years, are too close together for a slip to be told from another.
 DATE_LENGTH = 8
-SHORTEST_CUT = 8  # A shorter word, such as SPRING, begins the names of many other streets.
-_STR = 19 | 20 << 6 | 18 << 12
+_STRASSE = spell("STRASSE")
 LARGEST_AREA = 0.2  # A town or state that holds more of the rows than this is no sign of anything.
 SAME_HOUSE_NUMBER = 0.01  # The chance that two addresses on a street share their number.
 
@@ -31,12 +30,14 @@ def _part_of(number: int, tag: int, longer: int, longer_tag: int) -> bool:
 
 @step
 def _shortens(one: int, size: int, other: int, other_size: int) -> bool:
-    """Whether one street's name is the other's cut short, or without the German STRASSE that ends it."""
+    """Whether two streets differ only in how much they write of the German STRASSE that ends their names."""
     if size > other_size:
-        one, size, other = other, other_size, one
-    if size < SHORTEST_TYPO or head(other, size) != one:
+        one, size, other, other_size = other, other_size, one, size
+    if size < SHORTEST_TYPO or head(other, size) != one or other_size - size not in (3, 4, 7):
         return False
-    return size >= SHORTEST_CUT or head(other >> 6 * size, 3) == _STR
+    ending = 3 if other_size - size == 3 else 7
+    stem = min(other_size - ending, SPELLED)
+    return other >> 6 * stem == head(_STRASSE, min(ending, SPELLED - stem))
 
 
 @kernel
@@ -109,7 +110,7 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
             else:
                 level = Level.ADDRESS_BUILDING if (mine | yours) >> UNIT & 1 else Level.ADDRESS_SAME
             chance *= SAME_HOUSE_NUMBER
-        elif ours.keys[left, WHOLE] == theirs.keys[right, WHOLE] and not differ:
+        elif ours.keys[left, WHOLE] == theirs.keys[right, WHOLE] and not differ and not astray >> STREET & 1:
             level = Level.ADDRESS_SAME if mine >> STREET & 1 else Level.ADDRESS_AREA
         elif agree >> HOUSE & 1 and agree & (1 << STREET | 1 << POSTCODE) and not differ & (1 << UNIT | 1 << POSTCODE):
             level, chance = Level.ADDRESS_NEARLY, chance * SAME_HOUSE_NUMBER

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from linkage.arrays import Array, join, strings
-from linkage.compiled import step
+from linkage.compiled import signed, step
 from linkage.frequencies import CELLS
 from linkage.levels import Level
-from linkage.lexicon import nickname_pairs
+from linkage.lexicon import counterparts, nickname_pairs
 from linkage.parse_names import GENERATION, INITIAL, PREFIXED, TRADE
 from linkage.records import open_table
 from linkage.spelling import CODES, LETTERS, SPELLED, head, length, look_up, one_edit, role, run_together, shape
@@ -29,11 +29,18 @@ BOTH_ADD, ONE_ADDS = 0.5, 0.15
 
 @cache
 def nickname_table() -> Array:
-    """The product of two words' hashes, for each name and its nickname, and for two nicknames of one name."""
-    formal, short = (split(strings(column))[0][:, 1] >> 32 for column in zip(*nickname_pairs(), strict=True))
+    """The product of two words' hashes, and how alike they are: for each name and its nickname, for two nicknames of
+    one name, and for counterparts such as JUAN and JUANA."""
+    formal, short = _hashes(nickname_pairs())
     name = np.unique(formal, return_inverse=True)[1]
     one, other = join(name, name)
-    return open_table(np.concatenate([formal * short, short[one] * short[other]])[:, None])
+    alike, unlike = np.concatenate([formal * short, short[one] * short[other]]), np.multiply(*_hashes(counterparts()))
+    verdicts = np.repeat([NICKNAME, UNLIKE], [len(alike), len(unlike)])
+    return open_table(np.column_stack([np.concatenate([alike, unlike]), verdicts]))
+
+
+def _hashes(pairs: list[tuple[str, str]]) -> list[Array]:
+    return [split(strings(column))[0][:, 1] >> 32 for column in zip(*pairs, strict=True)]
 
 
 @step
@@ -47,8 +54,9 @@ def likeness(one: int, one_tag: int, other: int, other_tag: int, nicknames: Arra
         return EQUAL
     if shape(one_tag) & shape(other_tag) != LETTERS:
         return UNLIKE
-    if nicknames[look_up(nicknames, (one_tag >> 32) * (other_tag >> 32)), 0]:
-        return NICKNAME
+    cell = look_up(nicknames, (one_tag >> 32) * (other_tag >> 32))
+    if nicknames[cell, 0]:
+        return signed(nicknames[cell, 1])
     size, other_size = length(one_tag), length(other_tag)
     shorter, longer = (size, other_size) if size < other_size else (other_size, size)
     if longer >= SHORTEST_TYPO and one_edit(one, size, other, other_size):

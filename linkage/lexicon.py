@@ -29,5 +29,10 @@ def nickname_pairs() -> list[tuple[str, str]]:
 
 
 @cache
+def counterparts() -> list[tuple[str, str]]:
+    return [(his, hers) for his, hers in map(str.split, lines("counterparts"))]
+
+
+@cache
 def given_names() -> frozenset[str]:
-    return frozenset(name for name, _ in nickname_pairs()) | frozenset(word_list("first_names"))
+    return frozenset([*(name for name, _ in nickname_pairs()), *word_list("first_names"), *word_list("counterparts")])

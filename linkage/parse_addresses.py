@@ -20,6 +20,7 @@ from linkage.spelling import (
     new_tag,
     role,
     shape,
+    spell,
 )
 
 # Roles that words keep, then roles that only the word lists give.
@@ -29,7 +30,7 @@ SHORTEST_POSTCODE = 4  # Also a ZIP code that lost its leading zero in a spreads
 SHORTEST_ZIP_PLUS_4 = 8
 LONGEST_RANGE = 40  # 120-124 is a row of houses, and 120-524 a unit in one.
 NUMBERED = 1 << 24  # In the word lists, marks a word that may come before a road's number.
-_HIGHWAY, _ROAD = 8 | 23 << 6 | 25 << 12, 18 | 4 << 6
+_HIGHWAY, _ROAD = spell("HWY"), spell("RD")
 
 
 @step
@@ -88,16 +89,16 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
     for row in range(len(starts) - 1):
         position, stop, first = stop, starts[row + 1], count
         house = street = unit = place = postcode = expected = previous = road = 0
-        closed = False
+        closed = directed = typed = False
         while position < stop and count - first < MOST_WORDS:
             spelling, tag = words[position, 0], words[position, 1]
             before, position = gap(tag), position + 1
             cell = look_up(lists, tag >> 32 if shape(tag) == LETTERS else 0)
-            kind = role(lists[cell, 2])
+            kind = listed = role(lists[cell, 2])
             numeric = shape(tag) != LETTERS
             size = length(tag)
-            if kind == DIRECTION and size > 2 and closed and position < stop:
-                # The direction of LARCH ST EAST ORANGE may be the town's.
+            if kind == DIRECTION and size > 2 and closed and directed and position < stop:
+                # The second direction of W LARCH ST EAST ORANGE is the town's.
                 following = words[position, 1]
                 if gap(following) < COMMA and shape(following) == LETTERS:
                     kind = DIRECTION if role(lists[look_up(lists, following >> 32), 2]) >= UNIT_MARKER else PLACE
@@ -216,10 +217,13 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
                 closed = True
             else:
                 kind, expected = PLACE if closed else STREET, 0
+            directed |= kind == DIRECTION
             if kind == HOUSE:
                 house = tag >> 32
             elif kind == STREET:
-                street, place, closed = street or tag >> 32, place + (tag >> 32), closed or numbered
+                # A street is known by its first word, but AVENUE B by its second.
+                street, typed = tag >> 32 if typed or not street else street, not street and listed == STREET_TYPE
+                place, closed = place + (tag >> 32), closed or numbered
             elif kind == UNIT:
                 unit, closed = tag >> 32, street != 0
             elif kind == POSTCODE:

@@ -9,6 +9,7 @@ from linkage.spelling import (
     DIGITS,
     HYPHEN,
     LETTERS,
+    NUMBER_SIGN,
     OTHER_SCRIPT,
     PERCENT,
     SEMICOLON,
@@ -17,6 +18,7 @@ from linkage.spelling import (
     as_letters,
     gap,
     glue,
+    head,
     length,
     look_up,
     mix,
@@ -24,6 +26,7 @@ from linkage.spelling import (
     pair_key,
     role,
     shape,
+    spell,
 )
 
 # Roles that words keep, then roles that only the word lists give.
@@ -35,7 +38,10 @@ SHORTEST_CUT = 18  # Characters: a name this long may have been cut off at the w
 MOST_WORDS = 60  # Comparisons keep one bit for each word; later words are left out.
 LONGEST_PERSON = 5  # Full words in one person's name.
 YEAR_LENGTH = 4
-_A, _AN, _CO = 1, 1 | 14 << 6, 3 | 15 << 6
+_A, _AN, _CO, _19, _20 = (spell(word) for word in ("A", "AN", "CO", "19", "20"))
+_ESTATE, _LIABILITY = spell("ESTATE"), spell("LIABILITY")
+_TENURES = tuple(spell(word) for word in ("HW", "WH", "JT", "TC", "TE", "LE", "UA", "UD", "UW", "UAD", "UTD", "UDT"))
+_NEVER_LEFT_OUT = tuple(spell(particle) for particle in ("MC", "MAC", "ST"))
 
 
 @step
@@ -93,6 +99,29 @@ def _holds_person(words: Array, position: int, stop: int, lists: Array) -> bool:
 
 
 @step
+def _form_follows(words: Array, position: int, stop: int, lists: Array) -> bool:
+    found = False
+    for word in range(position, stop):
+        found |= _listed(lists, words[word, 1]) == FORM
+    return found
+
+
+@step
+def _number_follows(words: Array, position: int, stop: int) -> bool:
+    found = position == stop
+    for word in range(position, stop):
+        found |= shape(words[word, 1]) != LETTERS
+    return found
+
+
+@step
+def _numbers_a_trust(spelling: int, tag: int) -> bool:
+    """Whether a word in a note is a number and no part of a date. One bank holds thousands of numbered trusts."""
+    year = length(tag) == YEAR_LENGTH and head(spelling, 2) in (_19, _20)
+    return shape(tag) == DIGITS and (gap(tag) == NUMBER_SIGN or (length(tag) > 2 and not year))
+
+
+@step
 def _read_name(
     words: Array, position: int, stop: int, count: int, lists: Array, plain_text: bool
 ) -> tuple[int, int, int, int, int]:
@@ -119,31 +148,39 @@ def _read_name(
                 kind, size = ENDING, run
             elif (listed in (FORM, ALIAS) and (full or run > 2)) or (listed == CUT_FORM and flags & ORGANISATION):
                 spelling, tag, kind, size, cell = joined, together, listed, run, look_up(lists, together >> 32)
-            elif slashed and full > 1 and not flags & ORGANISATION:
+            elif slashed and full > 1 and not flags & ORGANISATION and (listed == JOINER or joined in _TENURES):
                 kind, size = JOINER if listed == JOINER else FILLER, run  # A/K/A, or H/W for husband and wife.
+        if kind == NOTE and not _number_follows(words, position + 1, min(position + 3, stop)):
+            kind = 0  # DATED, with no date.
         if named and position + 1 < stop and size == 1:
-            if previous == FORM and spelling in (_A, _AN) and position + 2 < stop:
+            if previous == FORM and spelling in (_A, _AN) and _form_follows(words, position + 2, stop, lists):
                 kind = ENDING  # TARN LLC, A TEXAS COMPANY.
             elif lists[look_up(lists, pair_key(tag, words[position + 1, 1])), 0]:
-                kind, size = NOTE, 2
+                kind, size = FILLER if flags & ORGANISATION else NOTE, 2  # A bank as trustee for whom?
             elif shape(tag) == DIGITS and not flags & ORGANISATION:
-                if _slashed(words, position, stop):
-                    kind = NOTE  # A date, or a share such as 1/2 INT.
+                if _slashed(words, position, stop) and (length(tag) == 1 or _slashed(words, position + 1, stop)):
+                    kind = NOTE  # A share such as 1/2 INT, or a date.
                 elif length(tag) == YEAR_LENGTH and _listed(lists, words[position + 1, 1]) == FILLER:
                     kind = FILLER  # The year of a trust.
         position += size
-        if (kind == ENDING and full) or (before == PERCENT and named):
+        if spelling == _ESTATE and size == 1 and (flags & ORGANISATION or _form_follows(words, position, stop, lists)):
+            kind = 0
+        if spelling == _LIABILITY and previous == FORM:
+            kind = FORM
+        percentage = previous == GENERATION and count > first and shape(words[count - 1, 1]) == DIGITS
+        if (kind == ENDING and full) or (before == PERCENT and named and not percentage):
             position = stop
             break
         if kind == ALIAS and full:
             break
         if kind == PARTICLE:
-            # Alone with one other word, or first after the comma, it is a first name: VAN QUILL.
+            # Alone with one other word, or first after the comma, it is a first name: VAN QUILL. So is AL of AL JOHN.
             kind, alone = 0, not full and (position + 1 >= stop or _listed(lists, words[position + 1, 1]) == GENERATION)
+            alone = alone or (not full and _listed(lists, words[position, 1]) == GIVEN)
             if not alone and (before != COMMA or parted) and not roles >> FEW_SURNAMES & 1:
-                listed = PARTICLE
+                listed, joined_role = PARTICLE, 0 if spelling in _NEVER_LEFT_OUT else PREFIXED
                 while listed == PARTICLE and length(tag) < SPELLED and _takes_particle(words, position, stop, lists):
-                    listed, kind = _listed(lists, words[position, 1]), PREFIXED
+                    listed, kind = _listed(lists, words[position, 1]), joined_role
                     spelling, tag = glue(spelling, tag, words[position, 0], words[position, 1])
                     position += 1
         written += length(tag) + 1
@@ -162,7 +199,8 @@ def _read_name(
             flags |= ORGANISATION  # AT&T, or B & R Towing.
         if in_party and (
             kind == JOINER
-            or before in (AMPERSAND, SLASH)
+            or before == AMPERSAND
+            or (before == SLASH and previous != NOTE)
             or (before == SEMICOLON and in_party > 1)
             or (
                 before == COLUMN
@@ -173,7 +211,7 @@ def _read_name(
             )
         ):
             party, in_party, parted, roles, previous = party + 1, 0, 0, 0, 0
-        elif previous == NOTE:
+        elif previous == NOTE and not _numbers_a_trust(spelling, tag):
             if kind != JOINER and before not in (AMPERSAND, SEMICOLON, COLUMN):
                 continue
         elif in_party and before in (COMMA, SEMICOLON, COLUMN) and not parted:

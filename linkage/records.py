@@ -34,6 +34,7 @@ _LISTS: dict[Kind, tuple[tuple[str, int, bool], ...]] = {
         ("name_joiners", names.JOINER, False),
         ("name_aliases", names.ALIAS, False),
         ("name_endings", names.ENDING, False),
+        ("trust_dates", names.NOTE, False),
         ("generations", names.GENERATION, True),
     ),
     "text": (("generations", names.GENERATION, True),),

@@ -28,7 +28,14 @@ CODES[list(b".-/%,;\n&+#\x1f")] = _GAP + np.array(
     [DOT, HYPHEN, SLASH, PERCENT, COMMA, SEMICOLON, SPACE, AMPERSAND, AMPERSAND, NUMBER_SIGN, COLUMN]
 )
 _MISREAD = tuple(int(CODES[letter]) % _GAP for letter in b"OI   S  B")
-_ST, _ND, _RD, _TH = (int(CODES[first]) | int(CODES[second]) << 6 for first, second in (b"ST", b"ND", b"RD", b"TH"))
+
+
+def spell(word: str) -> int:
+    """A short word's spelling, for a kernel to compare with."""
+    return sum(int(CODES[letter]) << 6 * place for place, letter in enumerate(word.encode()))
+
+
+_ST, _ND, _RD, _TH = (spell(ending) for ending in ("ST", "ND", "RD", "TH"))
 
 
 @step
@@ -158,12 +165,13 @@ def one_edit(one: int, one_size: int, other: int, other_size: int) -> bool:
 
 @step
 def as_letters(spelling: int, tag: int) -> tuple[int, int]:
-    """A word that is mostly letters, with each 0, 1, 5 and 8 as the letter that a scanner took for it."""
+    """A word that is mostly letters, with each 0, 1, 5 and 8 as the letter that a scanner took for it.
+    A last digit stays: FUND1 is not FUND5."""
     size, letters, digits = length(tag), spelling, 0
     for place in range(size if size <= SPELLED else 0):
         digit = (spelling >> 6 * place & 63) - ZERO
         if digit >= 0:
-            digits += 1 if digit < len(_MISREAD) and _MISREAD[digit] else size
+            digits += 1 if digit < len(_MISREAD) and _MISREAD[digit] and place < size - 1 else size
             letters += _MISREAD[digit % len(_MISREAD)] - digit - ZERO << 6 * place
     return (letters, new_tag(letters, size, LETTERS)) if 0 < 2 * digits < size - 1 else (spelling, tag)
 
