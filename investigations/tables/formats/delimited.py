@@ -29,6 +29,7 @@ SAMPLE_BYTES = 100_000
 # Filling short rows out to the longest one may not make a block more than this many times larger than a full block.
 MAX_PADDING = 16
 SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+QUOTED_CELL = re.compile(rb'(?<![^,;\t|\r\n])"(?:[^"]++|"")*+(?:"(?![^,;\t|\r\n])|\Z)')
 LINE_FEED, RETURN = b"\n\r"
 
 
@@ -46,7 +47,7 @@ def read_delimited(text: Text, options: ReadOptions, progress: Progress) -> Grid
     pieces = text.pieces()
     first = next(pieces, b"")
     declared = SEPARATOR_LINE.match(first)
-    sample = first[declared.end() if declared else 0 :].lstrip(b"\r\n")[:SAMPLE_BYTES].splitlines()[:SAMPLE_LINES]
+    sample = _sample(first[declared.end() if declared else 0 :])
     separator = options.separator or (declared[1].decode() if declared else _find_separator(sample))
     mark = separator.encode()
     parse = partial(_parse, separator=mark, quotes=options.quotes, guarded=text.marked)
@@ -76,6 +77,13 @@ def read_delimited(text: Text, options: ReadOptions, progress: Progress) -> Grid
         widths=np.concatenate(widths),
         findings=(*nul_findings(text.nuls), *_quote_findings(np.concatenate(mended), np.concatenate(swallowing))),
     )
+
+
+def _sample(text: bytes) -> list[bytes]:
+    """The first rows, without the text of cells that run over several lines, which is not split as rows are."""
+    head = text.lstrip(b"\r\n")[:SAMPLE_BYTES]
+    flat = QUOTED_CELL.sub(lambda cell: cell[0] if len(cell[0].splitlines()) == 1 else b'"text"', head)
+    return flat.splitlines()[:SAMPLE_LINES]
 
 
 def _find_separator(sample: list[bytes]) -> str:

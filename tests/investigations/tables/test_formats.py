@@ -210,6 +210,12 @@ def test_a_quote_that_never_closes_is_refused_with_its_line(read, after):
     assert '"Tom' in read(content, quotes=False).cells["note"].to_pylist()
 
 
+@pytest.mark.parametrize("lines", [30, 5000])
+def test_the_lines_inside_a_long_cell_do_not_choose_the_separator(read, rows, lines):
+    article = "The mayor spoke\tto the board; nobody came\n" * lines + "The end"
+    assert rows(read(f'title,text\nBudget,"{article}"\nRoads,Short\n')) == [["Budget", article], ["Roads", "Short"]]
+
+
 def test_ditto_marks_that_swallow_a_row_are_pointed_out(read, remarks):
     content = 'owner,town,paid\nIda,Alder,1\nTom,",2\nUma,",3\n'
     assert remarks(read(content))["swallowed_rows"] == [3]
