@@ -78,10 +78,10 @@ class Summary(BaseMeasure):
         if self.column is None or self.how == "count":
             return Values("number", summaries.count(rows.leads, scope.size), unit=COUNT)
         if self.how == "distinct":
-            different = summaries.distinct_count(rows.text(self.column), rows.leads, scope.size)
+            different = summaries.distinct_count(rows.category(self.column), rows.leads, scope.size)
             return Values("number", different, unit=COUNT)
         if self.how == "commonest":
-            return Values("category", summaries.commonest(rows.text(self.column), rows.leads, scope.size))
+            return Values("category", summaries.commonest(rows.category(self.column), rows.leads, scope.size))
         values = rows.typed(self.column)
         values.expect(self.column, "number", "date" if self.how in ("minimum", "maximum") else "number")
         summary = summaries.summarise(self.how, values.data, rows.leads, scope.size)

@@ -19,7 +19,7 @@ from investigations.pipeline.values import Values, is_about_spelling
 from investigations.tables import Column, Source
 from investigations.tables.numbers import CURRENCY
 from scoring.measures import summaries
-from scoring.measures.categories import Flags, Positions
+from scoring.measures.categories import Flags, Positions, one_spelling
 
 if TYPE_CHECKING:
     from investigations.pipeline.measures import BaseMeasure
@@ -58,6 +58,11 @@ class Rows:
             return texts
         coded = texts.dictionary_encode()
         return pc.replace_substring_regex(coded.dictionary, r"^(\d{5})([- ]?\d{4}|\.0|-)$", r"\1").take(coded.indices)
+
+    def category(self, name: str) -> pa.Array:
+        """The text, in one spelling for each value. An id's case may matter."""
+        is_id = find_column(self.dataset, self.table, name).role == "id"
+        return self.text(name) if is_id else one_spelling(self.text(name))
 
     def typed(self, name: str) -> Values:
         if find_column(self.dataset, self.table, name).type == "text":
@@ -128,7 +133,7 @@ class Scope:
             return self.value(name).to_text()
         if name not in self._categories:
             rows = self._primary_rows(name)
-            self._categories[name] = summaries.commonest(rows.text(name), rows.leads, self.size)
+            self._categories[name] = summaries.commonest(rows.category(name), rows.leads, self.size)
         return self._categories[name]
 
     def dropped_by(self, rule: Filter) -> Flags:

@@ -21,6 +21,21 @@ def encode(values: pa.Array) -> tuple[Positions, pa.Array]:
     return encoded.indices.fill_null(-1).to_numpy().astype(np.int64), encoded.dictionary
 
 
+def one_spelling(values: pa.Array) -> pa.Array:
+    """Values that differ only in case, spacing or an abbreviation's stops take the commonest of their spellings.
+
+    A clerk's slip would otherwise be a rare category, and make its lead look unusual.
+    """
+    codes, distinct = encode(values)
+    kinds, folded = encode(pc.utf8_upper(pc.replace_substring_regex(distinct, r"(\pL)\.|(\s)\s+", r"\1\2")))
+    if len(folded) == len(distinct):
+        return values
+    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+    order = np.lexsort((pc.rank(distinct).to_numpy(), -counts, kinds))
+    usual = order[np.diff(kinds[order], prepend=-1) > 0]
+    return distinct.take(pa.array(usual[kinds][codes], mask=codes < 0))
+
+
 def prefix(codes: pa.Array, length: int) -> pa.Array:
     """The first characters of each code. A code that is too short has no prefix."""
     long_enough = pc.greater_equal(pc.utf8_length(codes), length)

@@ -206,3 +206,10 @@ def test_a_preview_never_counts_none_together_with_a_few(make):
     )
     bars = pipeline.preview_measure(recipe, tables, "Paid", None).bars
     assert bars[0] == ("0", 8) and sum(count for _, count in bars) == 20
+
+
+def test_a_clerks_spelling_makes_no_category_of_its_own(make):
+    towns = ["St Ives", "ST IVES", "St. Ives", "St  Ives", "St Ives", "Zone 1.5", "Zone 15", ""]
+    table = make.table("\n".join(["lot_id,town", *(f"A-{row},{town}" for row, town in enumerate(towns))]))
+    run = make.run({"lots": table}, measures=[{"name": "Rare", "kind": "rarity", "of": "town"}])
+    assert_array_equal(make.measures(run)["Rare"], [7 / 5] * 5 + [7, 7, np.nan])
