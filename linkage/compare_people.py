@@ -9,7 +9,7 @@ from linkage.frequencies import CELLS
 from linkage.levels import Level
 from linkage.parse_names import FEW_SURNAMES, GIVEN, INITIAL
 from linkage.persons import Person
-from linkage.spelling import length, role, run_together
+from linkage.spelling import length, role, run_together, spell
 
 GIVEN_ROWS = 3  # A well-known first name is not rare just because a short file holds it once.
 COINED = 0.02  # A name of one word that no other name uses is a brand's, and strangers seldom share it.
@@ -20,6 +20,13 @@ SECOND_VARIANT = 5.0  # Matches with two variants in one name are so many times 
 # Among a people with few surnames, one surname has about this share, and a first name at most that.
 OF_ITS_PEOPLE, COMMONEST_GIVEN = 0.1, 0.05
 _SURNAMES, _FIRST_NAMES = 1, 2
+_C, _K = spell("C"), spell("K")
+
+
+@step
+def _rhymes(one: int, other: int) -> bool:
+    """Whether two first names differ in their first sound alone. JASON and MASON are likelier brothers than a slip."""
+    return one >> 6 == other >> 6 and (one & 63, other & 63) not in ((_C, _K), (_K, _C))
 
 
 @step
@@ -70,6 +77,8 @@ def compare_people(
                         alike, other_bit = EQUAL, 3 * other_bit
                 surnames = bit & our[2] and other_bit & their[2]
                 if alike == UNLIKE or (surnames and alike == NICKNAME):
+                    continue
+                if alike == TYPO and not surnames and _rhymes(spelling, other_spelling):
                     continue
                 cut = our[5] & bit if length(tag) < length(other_tag) else their[5] & other_bit
                 if surnames and alike == SHORTENED and not cut:

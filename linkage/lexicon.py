@@ -30,7 +30,7 @@ def nickname_pairs() -> list[tuple[str, str]]:
 
 @cache
 def counterparts() -> list[tuple[str, str]]:
-    return [(his, hers) for his, hers in map(str.split, lines("counterparts"))]
+    return [(one, other) for one, other in map(str.split, lines("counterparts"))]
 
 
 @cache

@@ -6,6 +6,7 @@ from linkage.parse_names import (
     DOUBLE_SURNAME,
     FEW_SURNAMES,
     GENERATION,
+    GIVEN,
     HAS_COMMA,
     INITIAL,
     LONG,
@@ -58,7 +59,7 @@ def read_person(words: Array, start: int, stop: int, person: int, flags: int, su
     if surname_first:
         if following and (mark or _starts_with_surname(words, start, stop, early)):
             return own, 0, leading, following, generation, cut
-        shared = _ends(words, start, stop, 0)[1]
+        shared = 0 if _has_surname(words, start, stop, trailing & ~leading) else _ends(words, start, stop, 0)[1]
         return own, shared, shared | trailing & ~leading, leading & -leading, generation, cut
     last = words[stop - 1, 1] >> 24 & 255
     if leading == trailing and person != last:
@@ -74,6 +75,15 @@ def _starts_with_surname(words: Array, start: int, stop: int, first: int) -> boo
     for word in range(start, stop - 1):
         if first >> word - start & 1:
             tag, following = words[word, 1], words[word + 1, 1]
-            known = role(tag) == FEW_SURNAMES
+            known = role(tag) == FEW_SURNAMES or (role(tag) != GIVEN and role(following) == GIVEN)
             return role(following) != INITIAL and (tag >> 32 == words[start, 1] >> 32 or known)
     return False
+
+
+@step
+def _has_surname(words: Array, start: int, stop: int, last: int) -> bool:
+    """Whether a partner's last word is no known first name, as in QUILL MARY & ROBERT TARN."""
+    found = False
+    for word in range(start, stop):
+        found |= last >> word - start & 1 != 0 and role(words[word, 1]) != GIVEN
+    return found

@@ -24,7 +24,15 @@ def test_tables_that_share_addresses_and_no_names_have_no_links(link_rows, likel
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("Robert {}", "Helen {}"), ("Robert {} Jr", "Robert {} Sr"), ("{} Holdings LLC", "{} Holdings II LLC")],
+    [
+        ("Robert {}", "Helen {}"),
+        ("Robert {} Jr", "Robert {} Sr"),
+        ("John A {}", "John B {}"),
+        ("Jason {}", "Mason {}"),
+        ("{} Holdings LLC", "{} Holdings II LLC"),
+        ("{} Phase One LLC", "{} Phase Two LLC"),
+        ("North {} Rentals", "South {} Rentals"),
+    ],
 )
 def test_relatives_who_share_a_home_and_a_telephone_stay_apart(link_rows, one, other):
     kinds, words = ["name", "address", "identifier"], invented(200)
