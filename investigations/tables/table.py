@@ -62,7 +62,7 @@ class Table(Source):
         self.name, self.options, self.origin = name, options, grid.origin
         reasons, doubts = find_reasons(grid, header, options)
         kept, aside = np.flatnonzero(reasons == KEPT), np.flatnonzero(reasons)
-        spread, merges = spread_merged(grid, kept)
+        spread, merges = spread_merged(grid, header.names, kept)
         columns = _kept_rows(spread, kept)
         used = [index for index, name in enumerate(header.names) if name or columns[index].null_count < len(kept)]
         if not used:

@@ -139,6 +139,15 @@ def test_a_sheet_gives_the_zeros_and_the_merged_cells_that_it_shows(read, rows, 
     ]
 
 
+def test_a_merged_id_belongs_to_each_of_its_rows(read, rows):
+    book = openpyxl.Workbook()
+    for row in [["Parcel", "Owner"], [1001, "Ida"], [None, "Tom"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(file := io.BytesIO())
+    assert rows(read(file.getvalue())) == [["1001", "Ida"], ["1001", "Tom"]]
+
+
 def test_a_name_stays_with_its_column_even_if_that_is_empty(read):
     table = read(workbook(Roll=[["owner", "refund", None, "paid"], ["Ida", None, "x", 5], ["Tom", None, "y", 6]]))
     assert table.names == ["owner", "refund", "Column 3", "paid"]
