@@ -16,6 +16,11 @@ from investigations.pipeline.renaming import keeps_name
         ("Ottoline Varga", "Otoline Várga"),
         ("Pemberton Holdings L.L.C.", "PEMBERTON HOLDINGS INC"),
         ("Pemberton Land Development", "PEMBERTON LAND DEVELOP"),
+        ("Orsolya Quill", "QUILL BARNABY & ORSOLYA"),
+        ("QUILL BARNABY & ORSOLYA", "Barnaby and Orsolya Quill"),
+        ("Quill & Tarn Realty", "QUILL TARN REALTY"),
+        ("Quill Tarn Realty", "QUILL AND TARN REALTY"),
+        ("QUILL BARNABY C/O ANNA TARN", "QUILL BARNABY"),
         ("", "Barnaby Quill"),
     ],
 )
@@ -38,6 +43,12 @@ def test_another_spelling_keeps_the_name(old, new):
         ("QUILL BARNABY & ORSOLYA", "QUILL BARNABY"),
         ("Barnaby Quill", ""),
         ("The Trust", "Barnaby Quill"),
+        ("QUILL BARNABY", "TARN KURT C/O BARNABY QUILL"),
+        ("QUILL BARNABY", "TARN KURT % BARNABY QUILL"),
+        ("QUILL BARNABY", "QUILL LINDA & TARN BARNABY"),
+        ("Barnaby Quill", "Barnaby Tarn & Tess Quill"),
+        ("Barnaby Quill", "Barnaby Quill Properties LLC"),
+        ("Darrell Quill", "Jarrell Quill"),
     ],
 )
 def test_another_party_does_not(old, new):
