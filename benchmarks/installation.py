@@ -62,7 +62,7 @@ def peak_memory(site):
                     sizes = dict(re.findall(r"(\w+):\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text()))
                     name = " ".join(re.findall(r"\b(serve|worker|heavy|fast)\b", command)[:2])
                     now = (int(sizes.get(field, 0)) * 1024 / 1e9 for field in ("VmHWM", "RssAnon"))
-                    peaks[name] = tuple(map(max, now, peaks.get(name, (0, 0))))
+                    peaks[name] = tuple(map(max, now, peaks.get(name, (0, 0)), strict=True))
 
     watcher = threading.Thread(target=watch)
     watcher.start()

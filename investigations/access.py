@@ -1,6 +1,5 @@
 """The one door to an investigation: a user and its id give a checked membership, which every read and change takes."""
 
-from typing import TypeVar
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -8,8 +7,6 @@ from django.db.models import Model, QuerySet
 
 from investigations.errors import Forbidden, NotFound
 from investigations.models import Membership, Role, User
-
-Row = TypeVar("Row", bound=Model)
 
 
 def membership(user: User, investigation_id: UUID | str, role: Role = Role.VIEWER) -> Membership:
@@ -25,15 +22,15 @@ def require(member: Membership, role: Role) -> None:
         raise Forbidden(f"This needs the {role.value} role, and yours is {member.role}. Ask an editor.")
 
 
-def owned(member: Membership, model: type[Row]) -> QuerySet[Row]:
+def owned[Row: Model](member: Membership, model: type[Row]) -> QuerySet[Row]:
     """The rows of a model that belong to the member's investigation. Every id from a request is resolved in here."""
     return model._default_manager.filter(investigation_id=member.investigation_id)
 
 
-def one(rows: QuerySet[Row], noun: str, **lookup: object) -> Row:
+def one[Row: Model](rows: QuerySet[Row], noun: str, **lookup: object) -> Row:
     try:
         row = rows.filter(**lookup).first()
-    except (ValidationError, ValueError, OverflowError):  # Not even shaped like an id.
+    except ValidationError, ValueError, OverflowError:  # Not even shaped like an id.
         row = None
     if row is None:
         raise NotFound(f"There is no such {noun}.")

@@ -98,7 +98,7 @@ def _placeholders(records: Records, index: int, kind: Kind) -> Array:
         filled = rows[other.keys[rows, BASE] != 0]
         together = np.sort(pair_keys(inverse[filled], other.keys[filled, BASE]))
         starts = np.flatnonzero(run_starts(together))
-        sizes, value = np.diff(starts, append=len(together)), together[starts] >> 32
-        suspect[value[sizes > SCATTERED * counts[value]]] = False
+        sizes, held = np.diff(starts, append=len(together)), together[starts] >> 32
+        suspect[held[sizes > SCATTERED * counts[held]]] = False
         suspect &= np.bincount(inverse[filled], minlength=len(values)) > counts / 2
     return np.asarray(values[suspect & bool(others) & (kind != "text")])

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numba
 import pyarrow as pa
@@ -12,9 +12,6 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Beyond this the loops wait for memory, not for processors.
 # Callers hand every loop its output arrays, so none needs numba's reference counting, which would double its time.
@@ -34,7 +31,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return self._load_overload(signature, context)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that Python calls."""
     # numba renews a cached kernel only when its own file changes, though it holds steps and constants from others.
     function.__qualname__ += f"_{_SOURCES:x}"
@@ -43,7 +40,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a kernel. It cannot be called from Python, which makes it quicker to compile."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
@@ -67,7 +64,7 @@ def thread_count(threads: int | None) -> int:
     return threads or min(int(pa.cpu_count()), MOST_THREADS)
 
 
-def in_threads(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> list[Result]:
+def in_threads[Result](work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> list[Result]:
     if threads == 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:

@@ -53,7 +53,7 @@ class _Edges:
     route: Array
     apart: Array
 
-    def take(self, kept: Array) -> "_Edges":
+    def take(self, kept: Array) -> _Edges:
         return _Edges(
             self.left[kept], self.right[kept], self.strength[kept], self.pair[kept], self.route[kept], self.apart
         )

@@ -56,7 +56,7 @@ class Words(NamedTuple):
     starts: Array
     keys: Array
 
-    def take(self, rows: Array) -> "Words":
+    def take(self, rows: Array) -> Words:
         sizes = self.starts[rows + 1] - self.starts[rows]
         words = self.words.take(ranges(self.starts[rows], sizes), axis=0)
         return Words(words, np.concatenate([[0], np.cumsum(sizes)]), self.keys.take(rows, axis=0))

@@ -121,7 +121,7 @@ def _job(
     parts: int,
     threads: int,
     store: Store,
-) -> "Job":
+) -> Job:
     from linkage.job import Job
 
     for side, table in (("left", left), ("right", right)):

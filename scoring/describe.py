@@ -139,7 +139,9 @@ def _trend(column: Column, change: Floats) -> list[str]:
     median, sentences = wording.amount(float(shown[0]), wording.unit_of(column)), []
     for side, changes in (("above", change[middle + 1 :]), ("under", change[1:middle])):
         verbs = [
-            verb for verb in VERBS if any(_differs(c, verb) for c in (changes.max(initial=0), changes.min(initial=0)))
+            verb
+            for verb in VERBS
+            if any(_differs(float(c), verb) for c in (changes.max(initial=0), changes.min(initial=0)))
         ]
         if len(verbs) == 1:
             most = wording.figure(round(float(np.abs(changes).max()), 1) or 0.1)

@@ -68,7 +68,7 @@ class Leads:
         (folder / "ranker.json").write_text(json.dumps(about | scores | {"columns": columns}), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Leads":
+    def load(cls, folder: Path) -> Leads:
         about = json.loads((folder / "ranker.json").read_text(encoding="utf-8"))
         if about["format"] != FORMAT:
             raise ScoringError("These scores were saved by another version of Leadline. Run the recipe again.")

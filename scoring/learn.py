@@ -40,7 +40,7 @@ class Examples:
     weights: Floats
 
     @classmethod
-    def of(cls, leads: Leads, labelled: Positions, labels: Floats, unseen: Positions | None = None) -> "Examples":
+    def of(cls, leads: Leads, labelled: Positions, labels: Floats, unseen: Positions | None = None) -> Examples:
         """Leads in `unseen` stay out of the background."""
         known = labelled if unseen is None else np.concatenate([labelled, unseen])
         background = np.setdiff1d(leads.sample(BACKGROUND_LEADS), known)

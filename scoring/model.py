@@ -92,7 +92,7 @@ class Model:
         return {"format": FORMAT, "kind": self.kind, "intercept": self.intercept, "labels": self.labels, "terms": terms}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Model":
+    def from_json(cls, data: Mapping[str, Any]) -> Model:
         if data["format"] != FORMAT:
             raise ScoringError("This model was saved by another version of Leadline. Retrain to make a new one.")
         terms = tuple(Term(term["weight"], tuple(Factor(**f) for f in term["factors"])) for term in data["terms"])

@@ -28,7 +28,7 @@ def read_model(path: Path, medium: str) -> tuple[dict[str, Any], Arrays]:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             arrays = dict(stored)
         facts = json.loads(arrays.pop("header").tobytes())
-    except (BadZipFile, KeyError, ValueError):
+    except BadZipFile, KeyError, ValueError:
         raise ScoringError(refusal) from None
     if facts["format"] > FORMAT:
         raise ScoringError(f"{path.name} was written by a newer Leadline (format {facts['format']}). Upgrade Leadline.")

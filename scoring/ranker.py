@@ -43,7 +43,7 @@ class Ranker:
         self.leads.save(Path(folder))
 
     @classmethod
-    def load(cls, folder: Path | str) -> "Ranker":
+    def load(cls, folder: Path | str) -> Ranker:
         """Maps a saved ranker into memory. Its leads are numbered from 0."""
         ranker = cls.__new__(cls)
         ranker.leads = Leads.load(Path(folder))

@@ -2,14 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import pyarrow as pa
 
 from scoring.columns import Report
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 BLOCK = 16_384  # leads at a time: enough to hide Python's overhead, few enough to stay in the cache
 MAX_THREADS = 8  # the work is bound by memory beyond this
@@ -19,7 +15,9 @@ def blocks(size: int, step: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + step, size)) for start in range(0, size, step)]
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item], report: Report | None = None) -> list[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], report: Report | None = None
+) -> list[Result]:
     """Results in order. `report` hears the share done, on the calling thread, and may raise to stop the work."""
     pool = ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS))
     results = []

@@ -2,7 +2,6 @@
 
 import time
 from datetime import timedelta
-from typing import TypeVar
 from uuid import UUID
 
 from django.apps import apps
@@ -23,8 +22,6 @@ GRACE = timedelta(hours=1)
 JOB_FILES_KEPT = timedelta(days=1)
 # On SQLite a label waits for whoever is writing, so link groups go in small batches with a gap between.
 BATCH, PAUSE = 2000, 0.01
-
-Row = TypeVar("Row", bound=Model)
 
 
 def clear_away() -> None:
@@ -90,7 +87,7 @@ def _clear_rows(investigation_id: UUID) -> bool:
     return True
 
 
-def _unreferenced(rows: QuerySet[Row], *ignored: type[Model]) -> QuerySet[Row]:
+def _unreferenced[Row: Model](rows: QuerySet[Row], *ignored: type[Model]) -> QuerySet[Row]:
     """Goes by the schema, so that a model added later protects what it points to without a change here."""
     for relation in rows.model._meta.get_fields(include_hidden=True):
         if isinstance(relation, ManyToOneRel) and relation.related_model not in ignored:

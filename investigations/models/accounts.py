@@ -5,7 +5,7 @@ from django.db import models
 
 
 class UserManager(BaseUserManager["User"]):
-    def create_user(self, email: str, password: str | None = None, name: str = "") -> "User":
+    def create_user(self, email: str, password: str | None = None, name: str = "") -> User:
         """Without a password the account exists but cannot sign in."""
         user = self.model(email=email.strip().lower(), name=name)
         user.set_password(password)

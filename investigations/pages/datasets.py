@@ -178,7 +178,7 @@ def original(request: HttpRequest, member: Membership, dataset_id: int) -> FileR
     return datasets.download(member, dataset_id)
 
 
-def _files(request: HttpRequest) -> list["UploadedFile[Any]"]:
+def _files(request: HttpRequest) -> list[UploadedFile[Any]]:
     if not (files := request.FILES.getlist("file")):
         raise Invalid("Choose a file to upload.")
     return files

@@ -116,7 +116,7 @@ def texts_of(table: Source, columns: Sequence[str], rows: Positions | None = Non
     return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*parts, pa.scalar("\n", pa.large_string())))
 
 
-def text_chances(model: "TextModel", texts: pa.Array, target: str, progress: Progress | None = None) -> Numbers:
+def text_chances(model: TextModel, texts: pa.Array, target: str, progress: Progress | None = None) -> Numbers:
     """A text with no words has no score."""
     number, (codes, distinct) = class_number(model.classes, target), encode(texts)
     chances = np.full(len(distinct), np.nan)
@@ -150,7 +150,7 @@ def classes_in(table: Source, column: str) -> list[str | None]:
     return [value and spellings[value.casefold()] for value in values]
 
 
-def model_files(recipe: "Recipe", base: Path) -> dict[str, Path]:
+def model_files(recipe: Recipe, base: Path) -> dict[str, Path]:
     """For `leadline run`: the files of the recipe's text and photo models, named relative to `base`."""
     for measure in recipe.learned_measures:
         if not (base / measure.model).is_file():

@@ -27,7 +27,7 @@ ANSWERS = dict.fromkeys(("same", "yes", "y", "true", "1"), True) | dict.fromkeys
 class ImportedLabels(NamedTuple):
     """Labels by position, and the lines of the file whose label found no lead."""
 
-    labels: "pd.Series[float]"
+    labels: pd.Series[float]
     lost_lines: list[int]
 
 

@@ -78,7 +78,7 @@ def group_rows(
     return Grouped(Leads(len(groups), members, links), keys, lost)
 
 
-def _ties(party: Positions, first_row: Positions, repeats: "linkage.Links | None") -> Members:
+def _ties(party: Positions, first_row: Positions, repeats: linkage.Links | None) -> Members:
     """The primary rows by party. Each but a party's first is tied to its likeliest repeat, or else to that first."""
     rows = np.arange(len(party))
     tied = Members(party, rows, first_row.copy(), np.full(len(rows), -1), np.full(len(rows), np.nan))

@@ -30,12 +30,12 @@ class Ledger:
     retired_key: Hashes
 
     @classmethod
-    def empty(cls) -> "Ledger":
+    def empty(cls) -> Ledger:
         hashes, flags = np.empty(0, dtype=np.uint64), np.empty(0, dtype=bool)
         return cls(hashes, hashes, flags, flags, hashes, hashes)
 
     @classmethod
-    def load(cls, folder: Path) -> "Ledger":
+    def load(cls, folder: Path) -> Ledger:
         columns = read_columns(folder / "known.arrow") | read_columns(folder / "retired.arrow")
         return cls(*(columns[field.name].to_numpy(zero_copy_only=False) for field in fields(cls)))
 

@@ -26,14 +26,14 @@ class Members:
     probability: Numbers
 
     @classmethod
-    def none(cls) -> "Members":
+    def none(cls) -> Members:
         empty = np.empty(0, dtype=np.int64)
         return cls(empty, empty, empty, empty, np.empty(0))
 
-    def take(self, chosen: Positions | Flags) -> "Members":
+    def take(self, chosen: Positions | Flags) -> Members:
         return Members(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
-    def renumbered(self, numbers: Positions) -> "Members":
+    def renumbered(self, numbers: Positions) -> Members:
         """With each lead given its new number. Leads numbered -1 are left out."""
         moved = replace(self, lead=numbers[self.lead])
         return moved.take(np.argsort(moved.lead, kind="stable")[np.count_nonzero(moved.lead < 0) :])
@@ -45,7 +45,7 @@ class Leads:
 
     size: int
     members: Mapping[str, Members]
-    links: Mapping[str, "Links"]
+    links: Mapping[str, Links]
 
     @property
     def primary(self) -> Members:
@@ -56,7 +56,7 @@ class Leads:
         """Where each lead's rows begin among the primary members."""
         return np.flatnonzero(np.diff(self.primary.lead, prepend=-1))
 
-    def select(self, chosen: Positions) -> "Leads":
+    def select(self, chosen: Positions) -> Leads:
         """These leads, numbered in this order."""
         if np.array_equal(chosen, np.arange(self.size)):
             return self

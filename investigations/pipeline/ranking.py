@@ -50,7 +50,7 @@ class StoredRanking:
         return np.asarray(self._queue)
 
     @property
-    def labels(self) -> "pd.Series[float]":
+    def labels(self) -> pd.Series[float]:
         """What the model was fitted on, by position."""
         import pandas as pd
 
@@ -58,7 +58,7 @@ class StoredRanking:
         return pd.Series(np.asarray(columns["label"]), index=np.asarray(columns["position"]), dtype=float)
 
     @cached_property
-    def model(self) -> "Model":
+    def model(self) -> Model:
         from scoring.model import Model
 
         return Model.from_json(self._manifest["model"])
@@ -68,7 +68,7 @@ class StoredRanking:
         summary: dict[str, Any] = self._manifest["summary"]
         return summary
 
-    def explain(self, position: int) -> "Explanation":
+    def explain(self, position: int) -> Explanation:
         return self.run.ranker.explain(self.model, position)
 
     @cached_property
@@ -86,7 +86,7 @@ class StoredRanking:
 
 def build_ranking(
     run: StoredRun,
-    labels: "pd.Series[float]",
+    labels: pd.Series[float],
     folder: Path,
     *,
     model: str | None = None,

@@ -4,7 +4,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError, model_validator
@@ -18,7 +18,6 @@ from investigations.tables import ReadOptions
 DatasetName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", max_length=80)]
 FieldKind = Literal["name", "address", "date", "identifier", "text"]
 Model = Literal["guided", "plain", "formula"]
-Parsed = TypeVar("Parsed")
 MEASURE: TypeAdapter[BaseMeasure] = TypeAdapter(Measure)
 
 
@@ -130,7 +129,7 @@ class Recipe(Part):
                 columns += field.right if dataset == link.dataset else ()
         return tuple(dict.fromkeys(columns))
 
-    def changed(self, **parts: Any) -> "Recipe":
+    def changed(self, **parts: Any) -> Recipe:
         """A checked copy with some parts replaced."""
         return parse_recipe({**dict(self), **parts})
 
@@ -147,7 +146,7 @@ def parse_filter(data: object) -> Filter:
     return _parse(Filter.model_validate, data)
 
 
-def _parse(validate: Callable[[object], Parsed], data: object) -> Parsed:
+def _parse[Parsed](validate: Callable[[object], Parsed], data: object) -> Parsed:
     try:
         return validate(data)
     except ValidationError as error:

@@ -95,10 +95,10 @@ class Scope:
 
     def __init__(
         self,
-        recipe: "Recipe",
+        recipe: Recipe,
         tables: Tables,
         leads: Leads,
-        measures: Sequence["BaseMeasure"],
+        measures: Sequence[BaseMeasure],
         fitted: Fitted = NOTHING_FITTED,
     ) -> None:
         self.fitted = fitted

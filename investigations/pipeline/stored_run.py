@@ -70,7 +70,7 @@ class StoredRun:
         return tuple(MeasureInfo(**measure) for measure in self.manifest["measures"])
 
     @cached_property
-    def ranker(self) -> "Ranker":
+    def ranker(self) -> Ranker:
         from scoring.ranker import Ranker
         from scoring.wording import with_units
 
@@ -216,7 +216,7 @@ class StoredRun:
         members = self.all_leads.members
         return np.sort(self.all_leads.primary.row[~np.isin(self.all_leads.primary.lead, members[dataset].lead)])
 
-    def links(self, name: str) -> "Links":
+    def links(self, name: str) -> Links:
         from linkage import Links
 
         if name not in self._links:

@@ -77,7 +77,7 @@ def read_study(folder: Path) -> dict[str, Any]:
     return read_json(folder / REPORT)
 
 
-def _formula_report(study: "Study", table: pd.DataFrame, subject: str, notes: Sequence[str] = ()) -> dict[str, Any]:
+def _formula_report(study: Study, table: pd.DataFrame, subject: str, notes: Sequence[str] = ()) -> dict[str, Any]:
     """All that a page or the API says of a formula, so that the web process only has to read it."""
     from scoring.formula.factors import figure
 

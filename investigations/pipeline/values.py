@@ -33,14 +33,14 @@ class Values:
     unit: str = ""  # a currency's sign, `wording.COUNT` for a number of things, or nothing if it is not known
 
     @classmethod
-    def from_arrow(cls, array: pa.Array) -> "Values":
+    def from_arrow(cls, array: pa.Array) -> Values:
         array = whole(array)
         if pa.types.is_date(array.type):
             return cls("date", array.cast(pa.int32()).cast(pa.float64()).to_numpy(zero_copy_only=False))
         return cls("number", array.to_numpy(zero_copy_only=False))
 
     @classmethod
-    def derived(cls, data: Numbers, *sources: "Values", unit: str = "") -> "Values":
+    def derived(cls, data: Numbers, *sources: Values, unit: str = "") -> Values:
         """Numbers that count as filled wherever one of their sources was."""
         marks = [source.filled for source in sources if source.filled is not None]
         return cls("number", data, reduce(np.logical_or, marks) & ~np.isnan(data) if marks else None, unit=unit)
@@ -54,7 +54,7 @@ class Values:
     def to_text(self) -> pa.Array:
         return self.data if self.kind == "category" else pc.cast(self.to_arrow(), pa.string())
 
-    def expect(self, name: str, *kinds: Kind) -> "Values":
+    def expect(self, name: str, *kinds: Kind) -> Values:
         if self.kind not in kinds and self.why_text:
             raise RecipeError(self.why_text)
         if self.kind not in kinds:

@@ -162,7 +162,7 @@ def model_files(member: Membership, recipe: Recipe) -> dict[str, Path]:
 
 
 @lru_cache(maxsize=4)
-def text_model(file: Path) -> "TextModel":
+def text_model(file: Path) -> TextModel:
     from scoring.text.model import TextModel
 
     return TextModel.load(file)

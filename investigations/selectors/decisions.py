@@ -51,6 +51,6 @@ class Decisions:
         """The team's label, unless it would sway a reporter who has yet to give her own."""
         return lead.team_label if self.may_see_labels(lead) or not self.member.is_reporter else None
 
-    def training_labels(self) -> "pd.Series[float]":
+    def training_labels(self) -> pd.Series[float]:
         labels = {position: lead.team_label for position, lead in self.by_position.items()}
         return pd.Series(labels, index=pd.Index(sorted(labels), dtype="int64"), dtype=float).dropna()

@@ -35,7 +35,7 @@ class ScoredText:
     chances: dict[str, float]
     held_out: bool
     unlike: str
-    words: list["Word"]
+    words: list[Word]
     pieces: list[tuple[str, int]]
 
 
@@ -56,7 +56,7 @@ class LeadPhoto:
     line: int
 
 
-def scored_text(model: "TextModel", text: str, target: str) -> ScoredText:
+def scored_text(model: TextModel, text: str, target: str) -> ScoredText:
     from scoring.text.model import digests
 
     if len(text) > LONGEST_TEXT:

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
-from typing import TypeVar
 
 from django.db.models import QuerySet
 
@@ -21,8 +20,6 @@ from investigations.models import (
 )
 from investigations.models.decisions import Decision
 from investigations.selectors.leads import Leads
-
-Made = TypeVar("Made", bound=Decision)
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def history(leads: Leads, position: int) -> History:
 
 
 def events(member: Membership, snapshots: Collection[int], all_labels: bool) -> list[Event]:
-    def on_lead(model: type[Made]) -> QuerySet[Made]:
+    def on_lead[Made: Decision](model: type[Made]) -> QuerySet[Made]:
         return access.owned(member, model).filter(snapshot__in=snapshots).select_related("author")
 
     labels = on_lead(Label) if all_labels else on_lead(Label).filter(author=member.user, settles=False)

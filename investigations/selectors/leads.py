@@ -271,7 +271,7 @@ def _column(stored: StoredRanking, column: str) -> Any:
     return stored.scores if column == SCORE else stored.run.column(column)
 
 
-def _series(values: Any) -> "pd.Series[Any]":
+def _series(values: Any) -> pd.Series[Any]:
     return pd.Series(pd.arrays.ArrowExtensionArray(values) if isinstance(values, pa.Array) else values, copy=False)
 
 

@@ -1,7 +1,6 @@
 """What is there to match, and Leadline's guess at how."""
 
 from functools import lru_cache
-from typing import TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -16,8 +15,6 @@ from investigations.selectors import recipes
 from investigations.selectors.datasets import list_datasets
 from investigations.selectors.stored import stored_table
 
-Shape = TypeVar("Shape", bound=Part)
-
 
 class Matching(Part):
     """The part of a recipe that says what is matched to what."""
@@ -29,7 +26,7 @@ class Matching(Part):
     )
 
 
-def checked(part: type[Shape], data: object) -> Shape:
+def checked[Shape: Part](part: type[Shape], data: object) -> Shape:
     try:
         return part.model_validate(data)
     except ValidationError as error:

@@ -27,7 +27,7 @@ class Verdicts:
     def keyed(self) -> list[KeyedVerdict]:
         return [keyed(verdict) for verdict in self.standing.values()]
 
-    def within(self, run: StoredRun) -> "Verdicts":
+    def within(self, run: StoredRun) -> Verdicts:
         """Without those whose rows, in this run's files, are gone or have passed to somebody else."""
         placed = {pair: one for pair, one in self.standing.items() if keyed(one) not in run.lost_verdicts}
         return replace(self, standing=placed)

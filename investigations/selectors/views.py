@@ -56,7 +56,7 @@ class View:
             raise Invalid(f"Use at most {LONGEST_SEARCH} characters to search, and {MOST_CONDITIONS} conditions.")
 
     @classmethod
-    def parse(cls, query: QueryDict) -> "View":
+    def parse(cls, query: QueryDict) -> View:
         names = ("search", "status", "assignee", "labelled", "marked", "matched")
         words = {name: query.get(name, "").strip() for name in names}
         where = tuple(dict.fromkeys(filter(None, query.getlist("where"))))
@@ -78,7 +78,7 @@ class Condition:
     value: str
 
     @classmethod
-    def parse(cls, text: str, names: Collection[str]) -> "Condition":
+    def parse(cls, text: str, names: Collection[str]) -> Condition:
         for name in sorted(names, key=len, reverse=True):
             rest = text.removeprefix(name).lstrip() if text.startswith(name) else ""
             if sign := next((sign for sign in COMPARISONS if rest.startswith(sign)), None):

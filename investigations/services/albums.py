@@ -25,7 +25,7 @@ ZIP = "photos.zip"
 MOST_BOXES = 200
 
 
-def upload(member: Membership, file: "UploadedFile[Any]", dataset: str, column: str) -> Job:
+def upload(member: Membership, file: UploadedFile[Any], dataset: str, column: str) -> Job:
     """The dataset's earlier photos stay until these have been read."""
     access.require(member, Role.REPORTER)
     require_installed()

@@ -37,7 +37,7 @@ class Imported:
         return words
 
 
-def import_labels(leads: Leads, upload: "UploadedFile[bytes]") -> Imported:
+def import_labels(leads: Leads, upload: UploadedFile[bytes]) -> Imported:
     """All of the file's labels become the member's own, or, if one of them is wrong, none does."""
     access.require(leads.member, Role.REPORTER)
     if (upload.size or 0) > LARGEST_FILE:

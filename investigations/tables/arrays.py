@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Each thread holds a column's worth of scratch memory, so more than this costs more than it gains.
 MAX_THREADS = 4
@@ -120,7 +118,7 @@ def rows_matching(column: pa.ChunkedArray, rows: Integers, pattern: str) -> Inte
     return rows[to_mask(pc.match_substring_regex(take_rows(column, rows), pattern, ignore_case=True))]
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_threads[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results in order. Only a few items are under way at once, so a cancel is quick and memory stays flat."""
     threads = min(MAX_THREADS, pa.cpu_count())
     with ThreadPoolExecutor(threads) as pool:

@@ -82,7 +82,7 @@ def _mark(reasons: Reasons, rows: Integers, reason: str) -> None:
 def _mark_between_records(grid: Grid, kept: Integers, reasons: Reasons) -> None:
     """Page numbers and ruled lines."""
     filled = grid.filled[kept]
-    is_short = filled <= min(PAGE_CELLS, filled.max() - 1)
+    is_short = filled <= min(PAGE_CELLS, int(filled.max()) - 1)
     alone, short = kept[filled == 1], kept[is_short]
     for column in grid.columns:
         _mark(reasons, rows_matching(column, alone, PAGE), "page")

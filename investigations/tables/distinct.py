@@ -31,7 +31,7 @@ class Distinct:
     codes: NDArray[np.int32]  # each row's place in `values`; a blank has the place after the last
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray) -> "Distinct":
+    def of(cls, cells: pa.ChunkedArray) -> Distinct:
         text = plain_text(cells)
         chunks = chunks_of(
             (text if text.nbytes < arrays.MAX_STRING_BYTES else text.cast(pa.large_string())).dictionary_encode()
@@ -44,7 +44,7 @@ class Distinct:
     def filled(self) -> int:
         return int(self.counts.sum())
 
-    def sample(self) -> "Distinct":
+    def sample(self) -> Distinct:
         """Evenly spaced values with their counts, and no rows."""
         places = np.arange(0, len(self.values), len(self.values) // SAMPLE + 1)
         return Distinct(self.values.take(places), self.counts[places], self.codes[:0])

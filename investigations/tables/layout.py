@@ -69,7 +69,7 @@ def _ragged(header: Header, expected: int, widths: Integers, columns: list[pa.Ch
         yield Finding("short_rows", "warning", message, rows=short)
     # A separator after every row is harmless. One more than the other rows have is not, even if the last cell is blank.
     overflows = any(column.null_count < len(column) for column in columns[expected:])
-    if len(long := np.flatnonzero(widths > (expected if overflows else max(expected, widths.min())))):
+    if len(long := np.flatnonzero(widths > (expected if overflows else max(expected, int(widths.min()))))):
         message = (
             f"{counted(len(long), 'row has', 'rows have')} more cells than the header. No cell is lost, but a "
             "separator inside a cell may have moved some under the wrong column."

@@ -57,7 +57,7 @@ class ReadOptions:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in chosen.items()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "ReadOptions":
+    def from_json(cls, stored: Mapping[str, Any]) -> ReadOptions:
         known = [option.name for option in fields(cls)]
         if unknown := sorted(set(stored) - set(known)):
             raise TableError(f"“{unknown[0]}” is not a reading option. Use: {', '.join(known)}.")
@@ -68,6 +68,6 @@ def _is_text_encoding(name: str) -> bool:
     try:
         "a".encode(name)
         codecs.getincrementaldecoder(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
     return True

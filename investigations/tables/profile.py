@@ -42,7 +42,7 @@ class ColumnProfile:
     log_scale: bool = False  # if so, zero and what is below it have a bar of their own, first
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "ColumnProfile":
+    def from_json(cls, stored: Mapping[str, Any]) -> ColumnProfile:
         commonest = tuple((value, count) for value, count in stored["commonest"])
         return cls(**{**stored, "commonest": commonest, "histogram": tuple(Bar(**bar) for bar in stored["histogram"])})
 

@@ -85,7 +85,7 @@ def _share(distinct: Distinct, chosen: Mask, silent: Mask | bool = False) -> flo
     if chosen.all():
         return 1.0
     return float(
-        distinct.counts[chosen].sum() / max(1, distinct.counts[chosen | ~(missing_marks(distinct) | silent)].sum())
+        distinct.counts[chosen].sum() / max(1, int(distinct.counts[chosen | ~(missing_marks(distinct) | silent)].sum()))
     )
 
 

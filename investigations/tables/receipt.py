@@ -128,7 +128,7 @@ class Receipt:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Receipt":
+    def from_json(cls, stored: Mapping[str, Any]) -> Receipt:
         def with_lines(item: Mapping[str, Any]) -> dict[str, Any]:
             return {**item, "lines": tuple(item["lines"])}
 

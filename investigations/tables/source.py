@@ -28,7 +28,7 @@ class Source(ABC):
 
     @property
     @abstractmethod
-    def profile(self) -> "tuple[ColumnProfile, ...]": ...
+    def profile(self) -> tuple[ColumnProfile, ...]: ...
 
     @abstractmethod
     def _parsed(self, name: str) -> pa.ChunkedArray | None:

@@ -37,7 +37,7 @@ def read_table(
     *,
     name: str | None = None,
     progress: Progress | None = None,
-) -> "Table":
+) -> Table:
     """`name` is what messages call the file. Raises TableError when the file cannot be read."""
     name, options = name or Path(path).name, options or ReadOptions()
     try:

@@ -94,7 +94,7 @@ def _kind(path: Path) -> Any:
     return "xlsx" if path.suffix.lower() == ".xlsx" else "csv"
 
 
-def _field(text: str, left: "Table", right: "Table") -> Field:
+def _field(text: str, left: Table, right: Table) -> Field:
     kind: Any
     kind, colon, columns = text.partition(":")
     if not colon:
@@ -102,7 +102,7 @@ def _field(text: str, left: "Table", right: "Table") -> Field:
     return Field(kind, *_sides(columns, left, right))
 
 
-def _sides(text: str, left: "Table", right: "Table") -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _sides(text: str, left: Table, right: Table) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """`A+B=C` as columns of each table. One side alone stands for both, and a column's name may hold + or =."""
     cuts = [(text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == "="]
     whole = text in left.names or not cuts
@@ -110,7 +110,7 @@ def _sides(text: str, left: "Table", right: "Table") -> tuple[tuple[str, ...], t
     return _columns(ours, left), _columns(theirs, right)
 
 
-def _columns(text: str, table: "Table") -> tuple[str, ...]:
+def _columns(text: str, table: Table) -> tuple[str, ...]:
     names = (text,) if text in table.names else tuple(name.strip() for name in text.split("+"))
     for name in names:
         if name not in table.names:
@@ -118,7 +118,7 @@ def _columns(text: str, table: "Table") -> tuple[str, ...]:
     return names
 
 
-def _guessed(left: "pa.Table", right: "pa.Table | None") -> tuple[Field, ...]:
+def _guessed(left: pa.Table, right: pa.Table | None) -> tuple[Field, ...]:
     from linkage import guess_fields
 
     if not (fields := guess_fields(left, right)):
@@ -128,7 +128,7 @@ def _guessed(left: "pa.Table", right: "pa.Table | None") -> tuple[Field, ...]:
     return fields
 
 
-def _ids(column: str | None, left: "Table", right: "Table") -> list[Any]:
+def _ids(column: str | None, left: Table, right: Table) -> list[Any]:
     from linkage.arrays import to_arrow
 
     if column is None:
@@ -139,7 +139,7 @@ def _ids(column: str | None, left: "Table", right: "Table") -> list[Any]:
     return [table.cells[name] for table, (name,) in zip((left, right), sides, strict=True)]
 
 
-def _link_table(links: "Links", left_ids: Any, right_ids: Any) -> "pa.Table":
+def _link_table(links: Links, left_ids: Any, right_ids: Any) -> pa.Table:
     import numpy as np
     import pyarrow as pa
 

@@ -58,7 +58,7 @@ def _print(objects: list[dict[str, Any]]) -> None:
     click.echo("".join(encode(item) + "\n" for item in objects).encode(), nl=False)
 
 
-def _rows(table: "Table") -> Iterator[list[dict[str, Any]]]:
+def _rows(table: Table) -> Iterator[list[dict[str, Any]]]:
     names = table.names
     values = [table.values(name) for name in names]
     for start in range(0, len(table), BATCH_ROWS):
@@ -77,7 +77,7 @@ def _rows(table: "Table") -> Iterator[list[dict[str, Any]]]:
         yield [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
-def _receipt_lines(receipt: "Receipt") -> Iterator[str]:
+def _receipt_lines(receipt: Receipt) -> Iterator[str]:
     def where(lines: tuple[int, ...], count: int) -> str:
         more = ", …" if count > len(lines) else ""
         return f" (line{'s' if count > 1 else ''} {', '.join(map(str, lines))}{more})" if lines else ""

@@ -45,10 +45,22 @@ MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Leadline"
 MFA_TOTP_TOLERANCE = 1  # A code typed as its half minute ends still counts.
 
-SENDS_MAIL = bool(env.str("LEADLINE_MAIL_URL", ""))
-if SENDS_MAIL:
-    globals().update(env.email_url("LEADLINE_MAIL_URL"))
-EMAIL_TIMEOUT = 10
+_mail_url = env.str("LEADLINE_MAIL_URL", "")
+SENDS_MAIL = bool(_mail_url)
+_mail = env.email_url_config(_mail_url or "smtp://localhost")  # Django wants a mailer even where none is used.
+MAILERS = {
+    "default": {
+        "OPTIONS": {
+            "host": _mail["EMAIL_HOST"],
+            "port": _mail["EMAIL_PORT"] or None,
+            "username": _mail["EMAIL_HOST_USER"],
+            "password": _mail["EMAIL_HOST_PASSWORD"],
+            "use_tls": _mail.get("EMAIL_USE_TLS"),
+            "use_ssl": _mail.get("EMAIL_USE_SSL"),
+            "timeout": 10,
+        },
+    }
+}
 DEFAULT_FROM_EMAIL: str = env.str("LEADLINE_MAIL_FROM", "") or f"leadline@{urlsplit(SITE_URL).hostname or 'localhost'}"
 
 SOCIALACCOUNT_ADAPTER = "investigations.pages.single_sign_on.ProviderRules"

@@ -99,7 +99,7 @@ def _correlation_ratio(target: NDArray[np.float64], bins: NDArray[np.intp]) -> f
     if 2 * len(counts) > len(target) or not target.var():
         return 0.0
     left = target - (np.bincount(bins, target) / counts)[bins]
-    return float(np.sqrt(max(1 - left @ left / (len(target) - len(counts)) / target.var(ddof=1), 0)))
+    return float(np.sqrt(max(1 - float(left @ left / target.var(ddof=1)) / (len(target) - len(counts)), 0)))
 
 
 def _wilson(share: float, count: int) -> tuple[float, float]:

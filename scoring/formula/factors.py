@@ -161,7 +161,7 @@ class Near:
         squared += 1
         return np.reciprocal(squared, out=squared)
 
-    def overlaps(self, other: "Near") -> bool:
+    def overlaps(self, other: Near) -> bool:
         across, up = self.east - other.east, self.north - other.north
         apart = np.hypot(across * self.place.east_length, up * self.place.north_length)
         return bool(apart < 1.5 * min(self.reach, other.reach))

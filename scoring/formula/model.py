@@ -82,7 +82,7 @@ class Formula:
         return asdict(self)
 
     @staticmethod
-    def from_json(stored: dict[str, Any]) -> "Formula":
+    def from_json(stored: dict[str, Any]) -> Formula:
         return _READER.validate_python(stored)
 
 

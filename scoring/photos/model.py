@@ -33,7 +33,7 @@ class PhotoModel:
         write_model(path, "photo", facts, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "PhotoModel":
+    def load(cls, path: Path) -> PhotoModel:
         facts, arrays = read_model(path, "photo")
         return cls(facts["classes"], accuracy=Accuracy(**facts["accuracy"]), names=facts["names"], **arrays)
 

@@ -23,7 +23,7 @@ class Familiarity:
     most_surprise: float
 
     @classmethod
-    def learn(cls, counted: Counted, vocabulary: Vocabulary) -> "Familiarity":
+    def learn(cls, counted: Counted, vocabulary: Vocabulary) -> Familiarity:
         fewest, most = np.quantile(counted.counts.sum(axis=1), [TAIL, 1 - TAIL])
         return cls(float(fewest), float(most), float(np.quantile(_surprise(counted, vocabulary, own=1), 1 - TAIL)))
 

@@ -118,7 +118,7 @@ class TextModel:
         write_model(path, "text", facts, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "TextModel":
+    def load(cls, path: Path) -> TextModel:
         facts, arrays = read_model(path, "text")
 
         def part(name: str, shape: Any) -> Any:

@@ -25,7 +25,7 @@ class View:
     matrix: sparse.csr_array
     scale: Floats
 
-    def take(self, rows: object) -> "View":
+    def take(self, rows: object) -> View:
         return View(self.matrix[rows], self.scale[rows])  # type: ignore[call-overload]
 
 
@@ -37,7 +37,7 @@ class Words:
     texts: Floats
 
     @classmethod
-    def common(cls, counts: sparse.csr_array, names: list[str]) -> "Words":
+    def common(cls, counts: sparse.csr_array, names: list[str]) -> Words:
         distinct = sorted(set(names))
         grouped = counts @ regroup(names, {name: column for column, name in enumerate(distinct)})
         texts = np.bincount(grouped.indices, minlength=len(distinct)).astype(np.float64)
@@ -58,7 +58,7 @@ class Vocabulary:
     texts: int
 
     @classmethod
-    def learn(cls, counted: Counted, language: str) -> "Vocabulary":
+    def learn(cls, counted: Counted, language: str) -> Vocabulary:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         stop_words = ENGLISH_STOP_WORDS if language == "en" else frozenset()

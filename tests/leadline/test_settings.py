@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Mailbox
+from aiosmtpd.smtp import AuthResult
 
 from tests.harness.processes import free_port
 from tests.harness.site import Site
@@ -31,6 +34,23 @@ def test_a_first_start_behind_a_proxy_passes_the_deployment_check_and_keeps_a_pr
         secrets.append((site.data / "secret").read_text())
         assert (site.data / "secret").stat().st_mode & 0o777 == 0o600
     assert secrets[0] == secrets[1] != secrets[2]
+
+
+def test_mail_goes_through_the_server_that_is_set(tmp_path):
+    def check(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == (b"desk", b"p@ss"), handled=False)
+
+    inbox, port = Mailbox(tmp_path / "inbox"), free_port()
+    server = Controller(inbox, "127.0.0.1", port, authenticator=check, auth_require_tls=False)
+    site = Site(tmp_path / "site", LEADLINE_MAIL_URL=f"smtp://desk:p%40ss@127.0.0.1:{port}")
+    environment = {**site.environment, "DJANGO_SETTINGS_MODULE": "leadline.settings"}
+    server.start()
+    try:
+        command = [sys.executable, ROOT / "manage.py", "sendtestemail", "nadia@example.org"]
+        subprocess.run(command, env=environment, check=True)
+    finally:
+        server.stop()
+    assert [(mail["From"], mail["To"]) for mail in inbox.mailbox] == [("leadline@localhost", "nadia@example.org")]
 
 
 def test_help_starts_no_framework_and_touches_no_data(tmp_path):

@@ -33,7 +33,7 @@ class Records:
     exempt: Flags
 
     @classmethod
-    def shuffled(cls, rng: np.random.Generator, *parts: tuple[Positions, Positions, Positions, Flags]) -> "Records":
+    def shuffled(cls, rng: np.random.Generator, *parts: tuple[Positions, Positions, Positions, Flags]) -> Records:
         party, place, mail, exempt = (np.concatenate(column) for column in zip(*parts, strict=True))
         order = rng.permutation(len(party))
         return cls(party[order], place[order], mail[order], exempt[order])

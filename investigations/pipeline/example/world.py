@@ -66,7 +66,7 @@ class Places:
     street_north: Numbers
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, size: int) -> "Places":
+    def draw(cls, rng: np.random.Generator, size: int) -> Places:
         stems = compounds("street_starts", "street_endings", separator=" ")
         stems = [*word_lists()["street_starts"], *rng.permutation(stems).tolist()]
         streets = max(40, size // PLACES_PER_STREET)
@@ -106,7 +106,7 @@ class Parties:
     surnames: pa.Array
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, size: int, company_share: Numbers) -> "Parties":
+    def draw(cls, rng: np.random.Generator, size: int, company_share: Numbers) -> Parties:
         men = word_lists()["men"] + compounds("first_starts", "men_endings")
         women = word_lists()["women"] + compounds("first_starts", "women_endings")
         surnames = [

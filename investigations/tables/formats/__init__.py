@@ -64,7 +64,7 @@ def read_grid(path: Path, options: ReadOptions, progress: Progress) -> Grid:
         if not data.startswith(ZIP) or _is_workbook(archive := _open_zip(data)):
             return _read_unpacked(data, options, progress)
         return _read_from_zip(archive, options, progress)
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError):
+    except zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError:
         raise TableError("It is a damaged or cut-off archive. Download it again, or ask for it again.") from None
 
 
@@ -125,7 +125,7 @@ def _read_from_zip(archive: zipfile.ZipFile, options: ReadOptions, progress: Pro
     _check_unzipped(sizes[name])
     try:
         data = archive.read(name)
-    except (RuntimeError, ValueError, OSError):
+    except RuntimeError, ValueError, OSError:
         raise TableError("The zip has a password or an unusual compression. Unzip it, and use the file.") from None
     if data.startswith(ZIP) and not _is_workbook(_open_zip(data)):
         raise TableError("The zip holds another zip. Unzip it, and use the file.")

@@ -27,7 +27,7 @@ def as_text(column: pa.Array) -> pa.Array:
         return pc.replace_substring_regex(column.cast(pa.string()), r"(?: 00:00:00(?:\.0+)?|\.0+)$", "")
     try:
         return column.cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return pa.array([value_as_text(value) for value in column.to_pylist()], pa.string())
 
 

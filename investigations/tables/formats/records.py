@@ -40,7 +40,7 @@ def read_parquet(data: bytes, progress: Progress) -> Grid:
             for parts, column in zip(chunks, batch.columns, strict=True):
                 parts.append(as_text(column))
             progress(done / rows, f"Read {counted(done, 'row')}")
-    except (pa.ArrowException, OSError, UnicodeError):
+    except pa.ArrowException, OSError, UnicodeError:
         raise TableError("It is a damaged Parquet file. Ask for it again.") from None
     columns, findings = tidy([pa.chunked_array(parts, pa.string()) for parts in chunks])
     lines = np.arange(1, done + 1)
@@ -74,7 +74,7 @@ def _line_records(text: Text) -> Iterator[tuple[int, Record]]:
         if source.strip():
             try:
                 yield line, _record(DECODER.decode(source.decode()))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise TableError(f"Line {line} is not a JSON object. JSON Lines has one on each line.") from None
 
 
@@ -87,7 +87,7 @@ def _listed_records(text: Text) -> Iterator[tuple[int, Record]]:
         try:
             record, position = DECODER.raw_decode(source, next(BETWEEN_ITEMS.finditer(source, position)).end())
             yield number, _record(record)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise TableError(
                 f"Item {number:,} of its JSON list is not a whole object. Ask for the file again."
             ) from None

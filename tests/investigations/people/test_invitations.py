@@ -113,10 +113,11 @@ def test_with_a_mail_server_the_link_is_mailed_without_the_investigations_name(t
 
 
 def test_when_the_mail_fails_the_editor_still_gets_the_link(team, settings, client):
-    settings.SENDS_MAIL, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+    settings.SENDS_MAIL = True
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
-        settings.EMAIL_HOST, settings.EMAIL_PORT = silent.getsockname()
+        host, port = silent.getsockname()
+        settings.MAILERS = {"default": {"OPTIONS": {"host": host, "port": port}}}
         issued = team.editor.api("POST", "invitations/", {"email": "nadia@example.org", "role": "viewer"}).json()
     assert not issued["mailed"]
     assert client.get(issued["link"]).status_code == 200

@@ -19,7 +19,7 @@ def as_then(now, then):
         kept = {name: as_then(value, then[name]) for name, value in now.items() if name in then}
         return kept | {name: then[name] for name in WORDED & kept.keys()}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(as_then, now, then))
+        return list(map(as_then, now, then, strict=True))
     if isinstance(now, float) and isinstance(then, float) and math.isclose(now, then, rel_tol=1e-4, abs_tol=1e-4):
         return then  # Another processor may round otherwise.
     return now
