@@ -18,6 +18,7 @@ from investigations.errors import Forbidden, Invalid
 from investigations.services import accounts
 
 UNREACHABLE = "The sign-in provider cannot be reached. Try again in a moment."
+UNFINISHED = "Single sign-on did not finish. Try again."
 
 logger = logging.getLogger(__name__)
 
@@ -39,26 +40,8 @@ class ProviderRules(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
     def on_authentication_error(self, request: HttpRequest, provider: object, **details: Any) -> None:
         logger.warning("Single sign-on failed: %s", details.get("exception") or details.get("error"))
-        raise ImmediateHttpResponse(_turn_back(request, "Single sign-on did not finish. Try again."))
-
-
-@require_POST
-def start(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _with_provider(views.login, request, provider_id)
-
-
-@require_GET
-def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _with_provider(views.callback, request, provider_id)
-
-
-def _with_provider(view: Any, request: HttpRequest, provider_id: str) -> HttpResponse:
-    try:
-        response: HttpResponse = view(request, provider_id)
-    except RequestException as error:
-        logger.warning("Single sign-on failed: %s", error)
-        return _turn_back(request, UNREACHABLE)
-    return response
+        unreachable = isinstance(details.get("exception"), RequestException)
+        raise ImmediateHttpResponse(_turn_back(request, UNREACHABLE if unreachable else UNFINISHED))
 
 
 def _turn_back(request: HttpRequest, reason: str) -> HttpResponse:
@@ -67,6 +50,6 @@ def _turn_back(request: HttpRequest, reason: str) -> HttpResponse:
 
 
 site_routes = [
-    path("account/oidc/<slug:provider_id>/", start, name="openid_connect_login"),
-    path("account/oidc/<slug:provider_id>/callback/", finish, name="openid_connect_callback"),
+    path("account/oidc/<slug:provider_id>/", require_POST(views.login), name="openid_connect_login"),
+    path("account/oidc/<slug:provider_id>/callback/", require_GET(views.callback), name="openid_connect_callback"),
 ]

@@ -13,7 +13,7 @@ from scoring.model_file import read_model, write_model
 from scoring.photos.album import Album
 
 # There are hundreds of features and often only dozens of photos, so the penalty is strong.
-LOGISTIC_C = 0.1
+LOGISTIC_PENALTY = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,6 @@ def _fit(features: NDArray[Any], truth: Positions) -> tuple[Floats, Floats]:
     # One scale for all features: scaling each would blow up those that hardly ever fire.
     centre = features.mean(axis=0, dtype=np.float64)
     spread = (features - centre).std() or 1.0
-    fitted = LogisticRegression(C=LOGISTIC_C, max_iter=1000).fit((features - centre) / spread, truth)
+    fitted = LogisticRegression(alpha=LOGISTIC_PENALTY, max_iter=1000).fit((features - centre) / spread, truth)
     weights, intercepts = class_weights(fitted)
     return weights / spread, intercepts - centre / spread @ weights

@@ -21,7 +21,7 @@ from scoring.text.vocabulary import View, Vocabulary
 from scoring.text.words import count_words
 
 # Rows of unit length need a weak penalty.
-LOGISTIC_C = 30
+LOGISTIC_PENALTY = 1 / 30
 SMOOTHING = 0.3
 # Beyond these sizes the forest only gets slower: the linear models carry the long tail of words.
 TREES, DEPTH, FOREST_WORDS, TEXTS_A_TREE = 64, 24, 1000, 4000
@@ -104,7 +104,7 @@ def _fit(name: str, matrix: sparse.csr_array, truth: Positions, seed: int) -> Li
         case "forest":
             return _fit_forest(matrix, truth, seed)
         case "logistic":
-            return Linear(*class_weights(LogisticRegression(C=LOGISTIC_C, max_iter=1000).fit(matrix, truth)))
+            return Linear(*class_weights(LogisticRegression(alpha=LOGISTIC_PENALTY, max_iter=1000).fit(matrix, truth)))
         case "written":
             return Linear(*class_weights(LinearSVC(dual=True, max_iter=5000, random_state=seed).fit(matrix, truth)))
         case "multinomial":

@@ -43,7 +43,7 @@ class Provider(BaseHTTPRequestHandler):
         if (form["client_secret"], challenge.decode()) != ("secret", self.server.challenge):
             return self.reply(400, {"error": "invalid_grant"})
         claims = {"iss": self.server.issuer, "aud": "leadline", "exp": time.time() + 60, "jti": str(uuid.uuid4())}
-        signed = jwt.encode(claims | self.server.claims, KEY, "RS256", {"kid": "1"})
+        signed = jwt.encode(claims | self.server.claims, jwt.Key.load(KEY, "RS256"), "RS256", {"kid": "1"})
         return self.reply(200, {"access_token": "access", "token_type": "Bearer", "id_token": signed})
 
     def reply(self, status, body):
