@@ -17,7 +17,7 @@ from scoring.threads import blocks, in_threads
 STANDS_OUT = 1.6  # the surprise of a value in the outer tenth on its side; less is not worth a sentence
 SHOWN_LEADING, CONSIDERED_LEADING = 3, 9
 FAINT = 0.05  # of the largest lift; a measure that adds less is no reason
-SAME_FACT_FROM = 100  # two measures seldom share a larger value by chance
+SAME_FACT_FROM = 10  # two measures seldom share a larger value by chance
 NOTHING = "Nothing stands out"
 
 

@@ -156,9 +156,11 @@ def test_variance_by_component(table, ranker):
     assert np.allclose([component.share for component in components(ranker.leads)], expected, atol=1e-4)
 
 
-def test_one_amount_under_several_names_stands_out_once():
-    amounts = np.arange(1.0, 41) ** 3
-    table = pd.DataFrame({"Total": amounts, "Highest": amounts, "Bids": amounts // 20_000, "Awards": amounts // 20_000})
+@pytest.mark.parametrize("largest", [20, 64_000])
+def test_one_amount_under_several_names_stands_out_once(largest):
+    amounts = (np.arange(1, 41) / 40) ** 3 * largest
+    counts = amounts // (0.3125 * largest)
+    table = pd.DataFrame({"Total": amounts, "Highest": amounts, "Bids": counts, "Awards": counts})
     leading = Ranker(table).explain(UNLABELLED, 39).leading
     assert [reason.measure for reason in leading] == ["Total", "Bids", "Awards"]
 
