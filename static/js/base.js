@@ -20,10 +20,23 @@ export function reason(contentType, body) {
 
 export const OFFLINE = "Leadline cannot be reached. Check your connection.";
 
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
-  toast(reason(xhr.getResponseHeader("Content-Type"), xhr.responseText), "error"),
-);
-document.addEventListener("htmx:sendError", () => toast(OFFLINE, "error"));
+document.addEventListener("htmx:after:request", (event) => {
+  const { response, text } = event.detail.ctx;
+  if (response.status < 400) return;
+  // The noSwap setting is not enough: htmx would still act on out-of-band markup that a refusal quotes.
+  event.preventDefault();
+  toast(reason(response.headers.get("Content-Type"), text), "error");
+});
+
+// Every exception in htmx comes here. The connection is at fault only if no whole reply arrived.
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
+  if (ctx && ctx.text === undefined) toast(OFFLINE, "error");
+});
+
+// htmx runs the scripts in what it swaps in, and the content security policy stops only the inline ones.
+document.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
+  for (const { fragment } of tasks) fragment.querySelectorAll("script").forEach((script) => script.remove());
+});
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.getAttribute("data-confirm");
@@ -49,5 +62,5 @@ function drawCharts() {
   if (document.querySelector(".chart[data-spec]")) import("./charts.js").then((charts) => charts.draw());
 }
 
-document.addEventListener("htmx:afterSettle", drawCharts);
+document.addEventListener("htmx:after:settle", drawCharts);
 drawCharts();
