@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.browser.network import hold_next
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
@@ -15,8 +17,7 @@ def test_from_menus_to_a_new_ranking(site, page, accessible):
     page.get_by_label("Only rows where").select_option("row:exemptions")
     expect(preview).to_contain_text("Fill in “Value”")
     # The redrawn menus arrive in the middle of her typing.
-    held = []
-    page.route(page.url, lambda route: held.append(route), times=1)
+    held = hold_next(page, page.url)
     with page.expect_request(page.url):
         page.get_by_label("Test").select_option("contains")
     page.get_by_label("Value").press_sequentially("OV")

@@ -2,18 +2,9 @@
 
 import pytest
 
+from tests.browser.network import forgive, hold_next
+
 expect = pytest.importorskip("playwright.sync_api").expect
-
-
-def hold_next(page, address):
-    """The next request to that address waits in the list, until it is told to continue."""
-    held = []
-    page.route(address, lambda route: held.append(route), times=1)
-    return held
-
-
-def forgive(page, *causes):
-    page.errors[:] = [error for error in page.errors if not any(cause in error for cause in causes)]
 
 
 def test_a_failure_is_told_and_changes_nothing(newsroom):

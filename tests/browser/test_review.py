@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tests.browser.network import forgive
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
@@ -57,7 +59,7 @@ def test_two_reporters_at_once(newsroom, accessible):
     rafael.get_by_role("button", name="Try again").click()
     expect(rafael.locator("#unsaved")).to_be_hidden()
     assert labels(newsroom, leads[3]) == {"Rafael": 9}
-    rafael.errors[:] = [error for error in rafael.errors if "ERR_INTERNET_DISCONNECTED" not in error]
+    forgive(rafael, "ERR_INTERNET_DISCONNECTED")
 
     # His retrain does not reshuffle her queue.
     rafael.get_by_role("button", name="Retrain").click()
