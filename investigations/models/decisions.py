@@ -112,10 +112,11 @@ class Verdict(Authored):
 
 
 class OpenLead(models.Model):
-    """The lead that a member is looking at, so that colleagues are handed others."""
+    """The lead that a member is looking at and the one kept for her next, so that colleagues are handed others."""
 
     membership = models.OneToOneField(Membership, primary_key=True, on_delete=models.CASCADE, related_name="+")
     lead_id = models.CharField(max_length=13)
+    next_lead_id = models.CharField(max_length=13, default="")
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -68,15 +68,23 @@ def act_on(leads: Leads, positions: list[int], form: QueryDict) -> None:
 
 @page(post=Role.VIEWER)
 def open_lead(request: HttpRequest, member: Membership) -> HttpResponse:
-    """The first of the posted leads that no colleague has open."""
+    """The first of the posted leads that no colleague has taken."""
     leads = Leads(member, request.POST.get("ranking"))
-    candidates = [leads.position(lead_id) for lead_id in request.POST.getlist("lead")[:MOST_CANDIDATES]]
+    candidates = _posted(request, leads, "lead")
     if not candidates:
         raise Invalid("Choose a lead.")
-    position = decisions.open_lead(leads, candidates)
-    if "quiet" in request.POST:
+    return _pane(request, leads, decisions.open_lead(leads, candidates)[0])
+
+
+@page(post=Role.VIEWER)
+def hold(request: HttpRequest, member: Membership) -> HttpResponse:
+    """Keeps her lead open. Answers with who is looking at what, and her next lead, which the desk then shows at once."""
+    leads = Leads(member, request.POST.get("ranking"))
+    position = leads.position(request.POST.get("lead", ""))
+    kept = decisions.open_lead(leads, [position], _posted(request, leads, "next"))[1]
+    if kept is None:
         return render(request, "review/presence.html", {"leads": leads, "member": member})
-    return _pane(request, leads, position)
+    return _pane(request, leads, kept, "review/held.html")
 
 
 @page(post=Role.REPORTER)
@@ -101,13 +109,18 @@ def act(request: HttpRequest, member: Membership, lead_id: str) -> HttpResponse:
     return _pane(request, leads, position)
 
 
-def _pane(request: HttpRequest, leads: Leads, position: int) -> HttpResponse:
+def _posted(request: HttpRequest, leads: Leads, field: str) -> list[int]:
+    return [leads.position(lead_id) for lead_id in request.POST.getlist(field)[:MOST_CANDIDATES]]
+
+
+def _pane(request: HttpRequest, leads: Leads, position: int, template: str = "review/lead.html") -> HttpResponse:
     context = lead_context(leads, position, all_rows="all_rows" in request.POST)
-    return render(request, "review/lead.html", {"member": leads.member, "team": colleagues(leads.member), **context})
+    return render(request, template, {"member": leads.member, "team": colleagues(leads.member), **context})
 
 
 routes = [
     path("review/open/", open_lead, name="open-lead"),
+    path("review/hold/", hold, name="hold-lead"),
     path("review/leads/<slug:lead_id>/label/", label, name="label"),
     path("review/leads/<slug:lead_id>/", act, name="act"),
 ]

@@ -38,7 +38,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         candidates = candidates[:1]
     team = colleagues(member)
     assignees = [("me", "Me"), ("nobody", "Nobody"), *((str(user.pk), user) for user in team if user != member.user)]
-    lead = lead_context(leads, decisions.open_lead(leads, candidates)) if candidates else {}
+    lead = lead_context(leads, decisions.open_lead(leads, candidates)[0]) if candidates else {}
     return show(
         request,
         member,

@@ -117,11 +117,19 @@ class Leads:
     @cached_property
     def open_elsewhere(self) -> dict[str, User]:
         """The leads that colleagues are looking at."""
-        others = OpenLead.objects.filter(membership__investigation=self.member.investigation_id).exclude(
-            pk=self.member.pk
-        )
-        fresh = others.filter(seen_at__gt=timezone.now() - OPEN_FOR).select_related("membership__user")
-        return {seen.lead_id: seen.membership.user for seen in fresh}
+        return {desk.lead_id: desk.membership.user for desk in self._other_desks}
+
+    @cached_property
+    def taken(self) -> set[int]:
+        """The leads that colleagues are looking at, or will be handed next."""
+        ids = (lead_id for desk in self._other_desks for lead_id in (desk.lead_id, desk.next_lead_id) if lead_id)
+        return {position for position in map(self.run.position, ids) if position is not None}
+
+    @cached_property
+    def _other_desks(self) -> list[OpenLead]:
+        desks = OpenLead.objects.filter(membership__investigation=self.member.investigation_id)
+        fresh = desks.exclude(pk=self.member.pk).filter(seen_at__gt=timezone.now() - OPEN_FOR)
+        return list(fresh.select_related("membership__user"))
 
     def select(self, view: View) -> Positions:
         order, chosen = self._order(view.sort), self._chosen(view)
@@ -141,9 +149,7 @@ class Leads:
 
         chosen = self._where_decided(waiting)
         if skip_open:
-            chosen[[position for position in map(self.run.position, self.open_elsewhere) if position is not None]] = (
-                False
-            )
+            chosen[list(self.taken)] = False
         return self._page(_review_order(self.stored), chosen, start, size)
 
     def describe(self, positions: Iterable[int]) -> list[Lead]:

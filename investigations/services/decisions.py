@@ -59,16 +59,27 @@ def assign(leads: Leads, positions: Sequence[int], user_id: int | str | None) ->
     _decide(leads, Role.REPORTER, Assignment, {one: {"assignee": assignee} for one in positions}, text)
 
 
-def open_lead(leads: Leads, candidates: Sequence[int]) -> int:
-    """The first of these that no colleague has open, or else the very first. It is then shown as this member's."""
+def open_lead(leads: Leads, candidates: Sequence[int], following: Sequence[int] = ()) -> tuple[int, int | None]:
+    """The lead that this member has open from now on, and the one that is kept for her next.
+
+    Each is the first of its kind that no colleague has taken, or else the very first.
+    """
     if not leads.member.is_reporter:
-        return candidates[0]
+        return candidates[0], next(iter(following), None)
+
+    def first_free(some: Sequence[int]) -> int:
+        return next((one for one in some if one not in leads.taken), some[0])
+
     with transaction.atomic():
         activity.lock(leads.member)  # Two who ask at the same moment must get different leads.
-        ids = {position: leads.run.ids[position].as_py() for position in candidates}
-        position = next((one for one in candidates if ids[one] not in leads.open_elsewhere), candidates[0])
-        OpenLead(membership=leads.member, lead_id=ids[position], seen_at=timezone.now()).save()
-    return position
+        position, kept = first_free(candidates), first_free(following) if following else None
+        OpenLead(
+            membership=leads.member,
+            lead_id=leads.run.ids[position].as_py(),
+            next_lead_id="" if kept is None else leads.run.ids[kept].as_py(),
+            seen_at=timezone.now(),
+        ).save()
+    return position, kept
 
 
 def _check_label(value: int | None) -> None:

@@ -2,11 +2,10 @@
 
 import { toast } from "./base.js";
 import { saveLabel, saved } from "./review/labels.js";
-import { list, loadMore, rowOf, rows, rowsAfter } from "./review/list.js";
-import { act, lead, leadId, open, pane, selectedRecord, stepRecord } from "./review/pane.js";
+import { candidatesAfter, list, loadMore, rowOf, rows, rowsAfter } from "./review/list.js";
+import { act, lead, leadId, open, openNext, pane, selectedRecord, stepRecord } from "./review/pane.js";
 import { desk } from "./review/server.js";
 
-const MOST_CANDIDATES = 30;
 const undos = [];
 const keysOn = document.getElementById("keys-on");
 let busy = Promise.resolve();
@@ -16,25 +15,21 @@ function inTurn(work) {
   busy = busy.then(work).catch((error) => toast(error.message, "error"));
 }
 
-const ids = (some) => some.map((row) => row.dataset.lead);
-
 async function show(id) {
   await saved(); // Or the lead would open without the label that she has just given it.
   await open([id]);
 }
 
 async function moveOn() {
-  const following = await rowsAfter(leadId());
-  const fresh = following.filter((row) => row.dataset.label === "");
-  const candidates = "queue" in desk.dataset && fresh.length ? fresh.slice(0, MOST_CANDIDATES) : following.slice(0, 1);
-  if (candidates.length) return open(ids(candidates));
+  const candidates = await candidatesAfter(leadId());
+  if (candidates.length) return openNext(candidates);
   await show(leadId());
   toast("That was the last lead of this list.");
 }
 
 async function step(forward) {
   const row = forward ? (await rowsAfter(leadId()))[0] : rows()[rows().indexOf(rowOf(leadId())) - 1];
-  if (row) await show(row.dataset.lead);
+  if (row) await (forward ? openNext([row.dataset.lead]) : show(row.dataset.lead));
 }
 
 async function label(value) {

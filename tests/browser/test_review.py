@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.browser.network import forgive
+from tests.browser.network import forgive, hold_next
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -18,22 +18,38 @@ def labels(newsroom, lead):
     return {label["user"]["name"]: label["value"] for label in newsroom.api(f"leads/{lead}/").json()["labels"]}
 
 
+def at_the_desk(newsroom, name):
+    """Her review page, once a next lead is kept for her."""
+    page = newsroom.open(name, "files/")
+    with page.expect_response("**/hold/"):
+        page.get_by_role("link", name="Review", exact=True).click()
+    return page
+
+
 def test_two_reporters_at_once(newsroom, accessible):
     leads = [lead["id"] for lead in newsroom.api("leads/").json()["results"]]
-    rafael, cora = newsroom.open("Rafael", "review/"), newsroom.open("Cora", "review/")
+    rafael = at_the_desk(newsroom, "Rafael")
+    cora = at_the_desk(newsroom, "Cora")
     shows(rafael, leads[0])
-    shows(cora, leads[1])
+    shows(cora, leads[2])
     expect(cora.get_by_text("Rafael is looking")).to_be_visible()
     accessible(cora)
 
-    # Quick keys act in turn, and the queue steps over the lead that Cora has open.
-    rafael.keyboard.type("t37")
-    shows(rafael, leads[4])
-    rafael.keyboard.press("z")
-    shows(rafael, leads[3])
-    assert [labels(newsroom, lead) for lead in leads[:4]] == [{"Rafael": 10}, {}, {"Rafael": 3}, {}]
+    # His next lead is shown before the server has heard that he moved on.
+    held = hold_next(rafael, "**/hold/")
+    with rafael.expect_request("**/hold/"):
+        rafael.keyboard.press("t")
+    shows(rafael, leads[1])
 
-    cora.keyboard.press("k")
+    # Quick keys act in turn, and the queue steps over the lead that Cora has open and the one kept for her.
+    rafael.keyboard.type("37")
+    held[0].continue_()
+    shows(rafael, leads[5])
+    rafael.keyboard.press("z")
+    shows(rafael, leads[4])
+    assert [labels(newsroom, lead) for lead in leads[:5]] == [{"Rafael": 10}, {"Rafael": 3}, {}, {}, {}]
+
+    cora.keyboard.type("kk")
     shows(cora, leads[0])
     expect(cora.get_by_text("1 colleague has labelled this lead")).to_be_visible()
     cora.keyboard.press("c")
@@ -58,7 +74,7 @@ def test_two_reporters_at_once(newsroom, accessible):
     rafael.context.set_offline(False)
     rafael.get_by_role("button", name="Try again").click()
     expect(rafael.locator("#unsaved")).to_be_hidden()
-    assert labels(newsroom, leads[3]) == {"Rafael": 9}
+    assert labels(newsroom, leads[4]) == {"Rafael": 9}
     forgive(rafael, "ERR_INTERNET_DISCONNECTED")
 
     # His retrain does not reshuffle her queue.

@@ -24,7 +24,7 @@ OPEN_TO_ANYONE = re.compile(
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 MARKER = "Zxqvarnish"
 # All that a viewer may send: opening a lead, and leaving.
-VIEWER_CHANGES = ("review/open/", "people/leave/", "members/me/")
+VIEWER_CHANGES = ("review/open/", "review/hold/", "people/leave/", "members/me/")
 
 
 def routes(patterns=None, prefix="/"):

@@ -5,6 +5,7 @@ import { desk, get } from "./server.js";
 export const list = document.getElementById("rows");
 // The next rows are fetched this far before they are needed.
 const AHEAD = 15;
+const MOST_CANDIDATES = 30;
 let loading = null;
 
 export const rows = () => [...list.querySelectorAll("li[data-lead]")];
@@ -24,6 +25,14 @@ export async function rowsAfter(id) {
   if (!following().length) await loadMore();
   else if (following().length < AHEAD) loadMore().catch(() => {}); // Tried again when a row is really missing.
   return following();
+}
+
+// The leads that she may be handed after this one, best first.
+export async function candidatesAfter(id) {
+  const following = await rowsAfter(id);
+  const fresh = following.filter((row) => row.dataset.label === "");
+  const some = "queue" in desk.dataset && fresh.length ? fresh.slice(0, MOST_CANDIDATES) : following.slice(0, 1);
+  return some.map((row) => row.dataset.lead);
 }
 
 export function highlight(id) {

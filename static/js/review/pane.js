@@ -1,11 +1,10 @@
-// The lead on the right, and who else is looking at which.
+// The lead on the right.
 
-import { highlight, showLooking, showMarks } from "./list.js";
+import { highlight, showMarks } from "./list.js";
+import { hold, kept } from "./presence.js";
 import { desk, post } from "./server.js";
 
 export const pane = document.getElementById("pane");
-const presence = document.getElementById("presence");
-const HEARTBEAT = 30000;
 // Unsent notes, and which folds she has opened, outlast a move to another lead.
 const drafts = new Map();
 const folds = new Map();
@@ -25,12 +24,12 @@ export function stepRecord(step) {
   record?.focus();
 }
 
-function show(fragment) {
-  const same = fragment.querySelector(".lead").dataset.lead === leadId();
+function show(fresh) {
+  const same = fresh.dataset.lead === leadId();
   const top = same ? pane.querySelector(".lead-body").scrollTop : 0;
   const selected = same && selectedRecord()?.dataset.record;
   const hadFocus = pane.contains(document.activeElement);
-  pane.replaceChildren(fragment);
+  pane.replaceChildren(fresh);
   for (const fold of pane.querySelectorAll("[data-remember]")) fold.open = folds.get(fold.dataset.remember) ?? fold.open;
   const note = pane.querySelector("#note");
   if (note) note.value = drafts.get(leadId()) ?? "";
@@ -42,37 +41,31 @@ function show(fragment) {
   showMarks(lead().querySelector("template").content.querySelector("li"));
   highlight(leadId());
   history.replaceState(null, "", `?${[desk.dataset.query, `lead=${leadId()}`].filter(Boolean).join("&")}`);
+  hold(leadId());
 }
 
 // Opens the first of these leads that no colleague has open.
 export async function open(ids, options = []) {
-  show(await post("open/", [...ids.map((id) => ["lead", id]), ...options]));
+  show((await post("open/", [...ids.map((id) => ["lead", id]), ...options])).querySelector(".lead"));
+}
+
+export async function openNext(ids) {
+  const ready = await kept(ids);
+  return ready ? show(ready) : open(ids);
 }
 
 export async function act(id, fields) {
   const fragment = await post(`leads/${id}/`, fields);
   if (new URLSearchParams(fields).get("action") === "note") drafts.delete(id);
-  show(fragment);
+  show(fragment.querySelector(".lead"));
 }
 
-function showPresence() {
-  showLooking(new Map([...presence.querySelectorAll("data")].map((seen) => [seen.value, seen.textContent])));
-}
-
-async function heartbeat() {
-  if (document.hidden || !leadId()) return;
-  presence.replaceChildren(await post("open/", { lead: leadId(), quiet: "" }));
-  showPresence();
-}
-
-// A missed heartbeat only frees the lead for others; anything she does will report a lost connection.
-setInterval(() => heartbeat().catch(() => {}), HEARTBEAT);
 pane.addEventListener("input", ({ target }) => target.id === "note" && drafts.set(leadId(), target.value));
 pane.addEventListener("focusin", ({ target }) => target.closest("[data-record]") && selectRecord(target.closest("[data-record]")));
 pane.addEventListener("click", ({ target }) => {
   const fold = target.closest("summary")?.parentElement;
   if (fold?.dataset.remember) folds.set(fold.dataset.remember, !fold.open);
 });
-showPresence();
+if (leadId()) hold(leadId());
 highlight(leadId());
 selectRecord(records()[0]);

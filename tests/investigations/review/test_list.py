@@ -118,10 +118,27 @@ def test_people_who_review_at_once_get_different_leads(example):
     assert example.colleague.get("review/").context["lead"].id == second
     assert opened(example.reporter, [second, third]) == third
     assert listed(example.editor, "queue/")[0] == first
-    assert "Cora Nakamura has this lead open" in example.editor.get("review/", {"lead": second}).text
+    assert "Cora Nakamura</span> has this lead open" in example.editor.get("review/", {"lead": second}).text
 
     OpenLead.objects.update(seen_at=timezone.now() - timedelta(minutes=5))
     assert opened(example.reporter, [second, third]) == second
+
+
+def test_the_lead_that_is_kept_for_one_person_is_handed_to_no_other(example):
+    leads = listed(example.reporter)
+
+    def kept(person, lead, following):
+        return person.post("review/hold/", {"lead": lead, "next": following}, **BACKGROUND).context["lead"].id
+
+    assert kept(example.reporter, leads[0], leads[1:9]) == leads[1]
+    assert opened(example.colleague, leads[:9]) == leads[2]
+    assert kept(example.colleague, leads[2], leads[3:9]) == leads[3]
+    assert kept(example.reporter, leads[1], leads[2:9]) == leads[4]
+    assert kept(example.viewer, leads[0], leads[5:9]) == leads[5]
+    assert listed(example.editor, "queue/")[:2] == [leads[0], leads[5]]
+    # Nobody is said to be looking at a lead that is only kept.
+    presence = example.editor.post("review/hold/", {"lead": leads[0]}, **BACKGROUND).text
+    assert [lead in presence for lead in leads[:5]] == [False, True, True, False, False]
 
 
 def test_the_number_of_queries_does_not_grow_with_the_work(example):
