@@ -1,10 +1,11 @@
-"""An example investigation on the real site, with an editor and two reporters in it."""
+"""An investigation on the real site, with an editor and two reporters in it."""
 
 import uuid
 from dataclasses import dataclass
 
 import pytest
 
+from tests.harness.client import Client
 from tests.harness.processes import wait_for
 
 NAMES = ("Edith", "Rafael", "Cora")
@@ -31,27 +32,45 @@ class Newsroom:
         def states():
             return {job["state"] for job in self.api("jobs/").json()["results"]}
 
-        wait_for(lambda: not states() & {"queued", "running"}, "the jobs to end")
+        wait_for(lambda: not states() & {"queued", "running"}, "the jobs to end", pause=0.2)
         assert states() == {"done"}
 
 
 @pytest.fixture
-def newsroom(site, new_page):
+def empty_newsroom(site, new_page):
     """Edith is the editor, whose token `api` uses; Rafael and Cora are reporters."""
     investigation, token, *sessions = site.python(f"""
         from django.test import Client
         from investigations.models import Membership, User
-        from investigations.services import investigations, jobs, tokens
+        from investigations.services import investigations, tokens
         users = [User.objects.create_user(f"{{name}}@{uuid.uuid4().hex}.example", name=name) for name in {NAMES}]
         member = investigations.create(users[0], "Rentals")
         for user in users[1:]:
             Membership.objects.create(investigation=member.investigation, user=user, role="reporter")
-        jobs.start(member, "example", {{"permits": 200}})
         print(member.investigation_id, tokens.create(users[0], "test", can_write=True))
         for user in users:
             (client := Client()).force_login(user)
             print(client.cookies["sessionid"].value)
     """).split()
-    room = Newsroom(site, investigation, dict(zip(NAMES, sessions, strict=True)), token, new_page)
-    room.finish_jobs()
-    return room
+    return Newsroom(site, investigation, dict(zip(NAMES, sessions, strict=True)), token, new_page)
+
+
+@pytest.fixture
+def newsroom(empty_newsroom, county):
+    """With a county that is linked and ranked."""
+    Client(empty_newsroom.site, empty_newsroom.token, empty_newsroom.id).load(county / "recipe.toml").retrain()
+    empty_newsroom.finish_jobs()
+    return empty_newsroom
+
+
+@pytest.fixture
+def example_newsroom(empty_newsroom, site):
+    """With a small example, whose formula and ratio study take several times as long as its ranking."""
+    site.python(f"""
+        from investigations.models import Membership
+        from investigations.services import jobs
+        member = Membership.objects.get(investigation={empty_newsroom.id!r}, role="editor")
+        jobs.start(member, "example", {{"permits": 200}})
+    """)
+    empty_newsroom.finish_jobs()
+    return empty_newsroom

@@ -1,14 +1,12 @@
-"""A reporter changes how the example is matched, judges a doubtful pair, and takes the rows that did not match."""
+"""A reporter changes how a county is matched, judges a doubtful pair, and takes the rows that did not match."""
 
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_from_the_form_to_the_unmatched_rows(site, page, accessible):
-    investigation = site.run("demo", "--owner=matches@example.org")
-    site.sign_in(page, "matches@example.org")
-    page.goto(f"{site.url}/i/{investigation}/matches/")
+def test_from_the_form_to_the_unmatched_rows(newsroom, accessible):
+    page = newsroom.open("Rafael", "matches/")
     page.get_by_role("link", name="Change what is matched").click()
 
     parcels = page.get_by_role("region", name="parcels.csv")

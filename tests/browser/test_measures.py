@@ -7,10 +7,8 @@ from tests.browser.network import hold_next
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_from_menus_to_a_new_ranking(site, page, accessible):
-    investigation = site.run("demo", "--owner=measures@example.org")
-    site.sign_in(page, "measures@example.org")
-    page.goto(f"{site.url}/i/{investigation}/measures/")
+def test_from_menus_to_a_new_ranking(newsroom, accessible):
+    page = newsroom.open("Rafael", "measures/")
     accessible(page)
     page.get_by_role("link", name="Add a measure").click()
     preview = page.get_by_role("region", name="Preview")

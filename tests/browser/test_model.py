@@ -7,16 +7,16 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_from_weights_to_a_lead(site, page, accessible):
-    investigation = site.run("demo", "--owner=model-editor@example.org")
-    site.sign_in(page, "model-editor@example.org")
+def test_from_weights_to_a_lead(newsroom, accessible):
+    page = newsroom.open("Edith", "model/")
     page.on("dialog", lambda dialog: dialog.accept())
-    page.goto(f"{site.url}/i/{investigation}/model/")
     accessible(page)
     page.get_by_role("switch").first.uncheck()
     expect(page.locator("#retraining")).to_contain_text("The recipe has changed")
-    page.get_by_role("button", name="Retrain").click()
-    expect(page.get_by_role("heading", name="Left out")).to_be_visible(timeout=60_000)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Retrain").click()
+    expect(page.locator(".job")).to_have_count(0, timeout=60_000)  # Until then, any page may reload itself.
+    expect(page.get_by_role("heading", name="Left out")).to_be_visible()
 
     tabs = page.get_by_role("navigation", name="Section")
     tabs.get_by_role("link", name="History").click()

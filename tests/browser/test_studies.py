@@ -5,8 +5,8 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_from_a_formula_to_a_failed_audit(newsroom, accessible):
-    page = newsroom.open("Edith", "model/formula/")
+def test_from_a_formula_to_a_failed_audit(example_newsroom, accessible):
+    page = example_newsroom.open("Edith", "model/formula/")
     page.get_by_role("link", name="New formula").click()
     expect(page.get_by_label("Number to explain")).to_have_value("sale_price")
     expect(page.get_by_role("checkbox", name="assessed_value")).not_to_be_checked()

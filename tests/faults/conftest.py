@@ -2,18 +2,8 @@ import shutil
 
 import pytest
 
-from investigations.pipeline.example import write_county
 from tests.harness.client import Client
 from tests.harness.site import Site
-
-PERMITS = 150
-
-
-@pytest.fixture(scope="session")
-def county(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("county")
-    write_county(folder, PERMITS)
-    return folder
 
 
 @pytest.fixture(scope="session")

@@ -34,9 +34,9 @@ def test_a_backup_taken_while_people_label_moves_to_postgresql_and_back(ranked, 
         worker.wait()
 
         moved.run("backup", tmp_path / "two.tar")
-        back = Site(tmp_path / "back")
-        back.run("restore", tmp_path / "two.tar")
-        assert back.python(EVERY_ROW) == moved.python(EVERY_ROW) != ""
+        with Site(tmp_path / "back") as back:
+            back.run("restore", tmp_path / "two.tar")
+            assert back.python(EVERY_ROW) == moved.python(EVERY_ROW) != ""
 
 
 def test_damage_is_found_and_nothing_is_written_over(ranked, tmp_path):

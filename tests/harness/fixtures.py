@@ -64,6 +64,15 @@ def work(db):
 
 
 @pytest.fixture(scope="session")
+def county(tmp_path_factory):
+    from investigations.pipeline.example import write_county
+
+    folder = tmp_path_factory.mktemp("county")
+    write_county(folder, permits=150)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def running_site(request, tmp_path_factory):
     with ExitStack() as stack:
         variables = {}

@@ -10,12 +10,14 @@ import urllib.request
 import uuid
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg2
 
 from tests.harness.processes import free_port, kill, spawn, wait_for
 
+ROOT = Path(__file__).parents[2]
 LEADLINE = [sys.executable, "-m", "leadline"]
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 PASSWORD = "a long phrase for tests"
@@ -50,7 +52,7 @@ class Site:
             **variables,
         }
         self.processes = []
-        self.server = None
+        self.server = self.console = None
 
     def __enter__(self):
         return self
@@ -58,6 +60,9 @@ class Site:
     def __exit__(self, *error):
         for process in self.processes:
             kill(process)
+        if self.console:
+            self.console.kill()
+            self.console.communicate()
 
     def spawn(self, *arguments, program=LEADLINE, **options):
         """Leave a `leadline` command running."""
@@ -80,11 +85,15 @@ class Site:
         return (done.stdout.split() or [""])[-1]
 
     def python(self, code):
-        """What some code prints, run with Django started on this site's database."""
-        code = f"from leadline.startup import start_django; start_django()\n{textwrap.dedent(code)}"
-        done = subprocess.run([sys.executable, "-c", code], env=self.environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
+        """What some code prints, run with Django started on this site's database. One process serves every call."""
+        if self.console is None:
+            command = [sys.executable, "-m", "tests.harness.console"]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self.console = subprocess.Popen(command, cwd=ROOT, env=self.environment, text=True, **pipes)
+        print(json.dumps(textwrap.dedent(code)), file=self.console.stdin, flush=True)
+        printed, failure = json.loads(self.console.stdout.readline())
+        assert not failure, failure
+        return printed.strip()
 
     def token(self, email):
         """A token that can write. The account is made if need be."""
