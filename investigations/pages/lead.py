@@ -78,7 +78,7 @@ def open_lead(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(post=Role.VIEWER)
 def hold(request: HttpRequest, member: Membership) -> HttpResponse:
-    """Keeps her lead open. Answers with who is looking at what, and her next lead, which the desk then shows at once."""
+    """Keeps her lead open. Answers with who is looking at what, and with her next lead to show when she moves on."""
     leads = Leads(member, request.POST.get("ranking"))
     position = leads.position(request.POST.get("lead", ""))
     kept = decisions.open_lead(leads, [position], _posted(request, leads, "next"))[1]
