@@ -48,32 +48,6 @@ _RELATIVES = (
     Level.PERSON_SURNAME,
     Level.PERSON_DIFFERENT,
 )
-_LOOKALIKES = np.array([1000, 100, 10])
-CLOSENESS = 0.15  # Within a level, look-alikes thin out as the shared words get rarer.
-RARE = 4  # The surprise from which a shared value points to a party and not to a state or a year.
-HIGHEST_LIKELIHOOD = 1e11
-NAMELESS = 0.3  # The highest odds with no name to go by: an address says where, not who.
-KINDRED = 5.0  # The highest odds for a name that may be a relative's: enough for a link, too low to merge leads.
-HOPELESS = -7  # Log-odds, with no rate below the lenient one, under which a pair is dropped before learning.
-LENIENT_RATE = 0.03
-SURE_BY_NAME = 0.99
-KIN_FIELDS = 3  # Relatives share a home and a telephone, or a home and a birthday, but hardly more.
-
-# Rates are conditional on what there is to compare: nothing, two people's names, or anything else.
-SITUATIONS = np.digitize(np.arange(LEVELS), [Level.PERSON_SAME, Level.WORDS_SAME])
-FIRMNESS = np.zeros(LEVELS, np.int8)
-FIRMNESS[[Level.WORDS_SAME, Level.WORDS_TYPO, Level.ADDRESS_UNIT, Level.ADDRESS_SAME, Level.VALUE_SAME]] = 1
-FIRMNESS[[Level.PERSON_SAME, Level.PERSON_TYPO, Level.PERSON_NICKNAME]] = 2
-# A missing unit is no fault of a match, so these are one level; the number of rows that fit tells them apart.
-_TIERS = np.arange(LEVELS)
-_TIERS[[Level.ADDRESS_UNIT, Level.ADDRESS_BUILDING]] = Level.ADDRESS_SAME
-_KIN = (
-    Level.WORDS_OTHER_NUMBER,
-    Level.PERSON_ONE_GENERATION,
-    Level.PERSON_OTHER_GENERATION,
-    Level.PERSON_SURNAME,
-    Level.PERSON_DIFFERENT,
-)
 _LOOKALIKES = np.array([MEANINGS[level].lookalikes for level in Level])
 
 
