@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from investigations.tables.arrays import Integers, cells_at, rows_matching, take_rows, to_mask, to_strings
-from investigations.tables.footer import find_footnotes
+from investigations.tables.footer import doubtful_notes, find_footnotes
 from investigations.tables.formats.grid import Grid
 from investigations.tables.header import Header
 from investigations.tables.options import ReadOptions
@@ -65,7 +65,11 @@ def _mark_furniture(grid: Grid, header: Header, reasons: Reasons) -> dict[str, I
     if len(totals.sure):
         _mark(reasons, totals.sure, "total")
         _mark(reasons, find_footnotes(grid, np.flatnonzero(reasons == KEPT), sample, usual), "footnote")
-    return {"kept_totals": totals.doubtful, "other_tables": _other_headers(grid, header, reasons, sample)}
+    return {
+        "kept_totals": totals.doubtful,
+        "kept_notes": doubtful_notes(grid, np.flatnonzero(reasons == KEPT), usual),
+        "other_tables": _other_headers(grid, header, reasons, sample),
+    }
 
 
 def _usual_filled(filled: NDArray[np.int16]) -> int:
@@ -151,6 +155,8 @@ def _doubts(lines: dict[str, Integers]) -> Iterator[Finding]:
         message = {
             "kept_totals": f"{counted(len(at), 'row says', 'rows say')} “Total” or the like, and may or may not be "
             "a record. Such rows are kept: set aside any that are totals, or they will be counted twice.",
+            "kept_notes": f"{counted(len(at), 'row at the end starts', 'rows at the end start')} as a footnote does, "
+            "but may be a record. Such rows are kept: set aside any that are notes.",
             "other_tables": f"Another table seems to start on line {at[0]:,}, and its rows are under the first one’s "
             "columns. Choose the header row, or save each table as a file of its own.",
         }[kind]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from statistics import median_high, median_low
 
@@ -17,6 +18,9 @@ from investigations.tables.vocabulary import MISSING_MARKS, hint_of
 # How far below a possible title a better header is looked for: less far where only words can be compared.
 REACH, REACH_IN_TEXT = 8, 3
 MAX_HEADER_ROWS = 4
+# A column holds people where this share of its cells have a well-known first name.
+PEOPLE_SHARE = 0.25
+YEARS_APART = 10  # as in a census; figures that only look like years seldom lie so close
 UNIT = re.compile(r"[(\[].*[)\]]|[-$€£%#]|[$€£]['’]?000s?|#[a-z][\w +]*")
 
 
@@ -24,6 +28,7 @@ UNIT = re.compile(r"[(\[].*[)\]]|[-$€£%#]|[$€£]['’]?000s?|#[a-z][\w +]*"
 class Header:
     rows: range  # the grid's rows that hold the names; the records start after them
     names: list[str]  # "" where a column has none
+    doubtful: bool = False  # the names may be a record
 
 
 def find_header(grid: Grid, line: int | None) -> Header:
@@ -43,7 +48,8 @@ def find_header(grid: Grid, line: int | None) -> Header:
     place = _past_summary(sample, _first_wide_row(sample))
     first = head[place]
     labelled = any(kind_of(first.cells[column]) == "text" for column in sample.kinds)
-    if sample.is_record(first) or (not labelled and first.filled > 1 and sample.echoes(first)):
+    numbered = counts_up(list(sample.values_in(first).values())) and not labelled and _names_a_person(first, sample)
+    if numbered or sample.is_record(first) or (not labelled and first.filled > 1 and sample.echoes(first)):
         while place and _is_sparse_record(head[place - 1], head[place], sample):
             place -= 1
         return Header(range(head[place].index, head[place].index), unnamed)
@@ -58,7 +64,45 @@ def find_header(grid: Grid, line: int | None) -> Header:
             end, names = lower.index, joined_names(names, lower.cells)
         else:
             break
-    return Header(range(start, end + 1), names)
+    return Header(range(start, end + 1), names, start == end and not labelled and _may_be_record(first, sample))
+
+
+def _names_a_person(row: Row, sample: Sample) -> bool:
+    """Whether the row has a first name in a column of people, and no usual name of a column."""
+    below = [other for other in sample.rows if other.index > row.index]
+    return not row.has_usual_names and any(
+        _has_first_name(cell)
+        and sum(_has_first_name(other.cells[column]) for other in below) > PEOPLE_SHARE * len(below)
+        for column, cell in enumerate(row.cells)
+    )
+
+
+@cache
+def _first_names() -> frozenset[str]:
+    # Few files need the lists, and loading them would slow the start of every reading.
+    from linkage.lexicon import given_names, nickname_pairs
+
+    return given_names() | {nickname for _, nickname in nickname_pairs()}
+
+
+def _has_first_name(cell: str) -> bool:
+    return not _first_names().isdisjoint(re.findall(r"\w+", cell[:200].upper()))
+
+
+def _may_be_record(row: Row, sample: Sample) -> bool:
+    """Whether a header with no word above any number or date could be a record after all."""
+    if row.has_usual_names or row.index == sample.rows[-1].index:
+        return False
+    values = list(sample.values_in(row).values())
+    if not values:
+        return row.is_words and _names_a_person(row, sample)
+    # Years in order are names, and so are numbers beside a blank corner.
+    in_order = len(values) > 1 and values in (sorted(set(values)), sorted(set(values), reverse=True))
+    close = all(map(PERIOD.fullmatch, values)) and all(
+        abs(int(one[:4]) - int(other[:4])) <= YEARS_APART for one, other in pairwise(values)
+    )
+    corner = bool(sample.rows[-1].cells[0]) and not row.cells[0]
+    return not ((in_order and close) or corner) or _names_a_person(row, sample)
 
 
 def _first_wide_row(sample: Sample) -> int:

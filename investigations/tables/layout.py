@@ -27,7 +27,7 @@ def rejoined(grid: Grid, header: Header) -> tuple[Grid, Header]:
     separator = grid.origin.separator
     joined = pc.binary_join_element_wise(*grid.columns, separator, null_handling="replace")
     cells = pc.if_else(pa.array(grid.filled > 0), pc.utf8_rtrim(joined, separator), None)
-    return replace(grid, columns=[cells], widths=np.ones_like(grid.widths)), Header(header.rows, header.names[:1])
+    return replace(grid, columns=[cells], widths=np.ones_like(grid.widths)), replace(header, names=header.names[:1])
 
 
 def layout_findings(
@@ -42,6 +42,12 @@ def layout_findings(
             "The first row looks like a record, so the columns are numbered. If it names them, choose it as header."
         )
         yield Finding("no_header", "warning", message)
+    if header.doubtful:
+        message = (
+            f"Line {grid.lines[header.rows.start]:,} was taken for the header, but may be a record. "
+            "If it is one, set the header row to 0."
+        )
+        yield Finding("doubtful_header", "warning", message)
     if len(header.rows) > 1:
         first, *_, last = grid.lines[header.rows]
         message = f"The header runs from line {first} to line {last}. If not, choose the line that it is on."

@@ -179,3 +179,71 @@ def test_a_doubtful_layout_is_pointed_out(read, remarks, content, options, kind)
 def test_the_summary_reads_as_sentences(read):
     summary = read("Permits\nJune\n" + CLEAN + "Total,,359.5\n").receipt.summary
     assert summary == "3 rows and 3 columns. Skipped 2 title lines and 1 total. zip kept as text."
+
+
+@pytest.mark.parametrize(
+    ("above", "last"),
+    [
+        ("", "*CONFIDENTIAL OWNER*"),
+        ("", "** WITHHELD **"),
+        ("*confidential,73301,5\n", "*confidential"),
+        ("*Wes Lim,73301,5\n", "*Vic Tran"),
+        ("Wes Lim,,\n", "*Vic Tran"),
+        ("Wes Lim,,\n", "Created By Hand"),
+        ("Source: One Staffing,73301,5\n", "Source: One Staffing"),
+    ],
+)
+def test_a_last_record_that_starts_as_a_note_does_is_kept_and_pointed_out(read, remarks, above, last):
+    content = f"{HEADER}{above}{BODY}{last},,\n"
+    line = content.count("\n")
+    for table in (
+        read(content),
+        read(content + "* Amounts are unaudited,,\n"),
+        read(content + "\nSource: the clerk\n"),
+    ):
+        assert (table.lines.tolist(), remarks(table)["kept_notes"]) == (list(range(2, line + 1)), [line])
+
+
+def test_a_sentence_that_is_a_value_above_is_no_note(read):
+    withheld = "This name is withheld by order of the court"
+    assert len(read(f"{HEADER}{withheld},73301,5\n{BODY}{withheld},,\n")) == 5
+
+
+@pytest.mark.parametrize(
+    ("above", "note"),
+    [
+        ("", "*Preliminary Figures"),
+        ("", "*Amounts are unaudited*"),
+        ("", "*** END OF REPORT ***"),
+        ("", "\n*** CONFIDENTIAL ***"),
+        ("*Wes Lim,73301,5\n", "*Deceased"),
+        ("*Wes Lim,73301,5\n", "* Owner has died"),
+        ("Wes Lim,,\nVic Tran*,73301,5\n", "*Preliminary Figures"),
+        ("Wes Lim,,\n", "AS OF JUNE 2025"),
+        ("* Amounts are unaudited,,\n", "* Amounts are unaudited"),
+    ],
+)
+def test_a_note_is_set_aside_among_flagged_and_sparse_records(read, above, note):
+    assert len(read(f"{HEADER}{above}{BODY}{note},,\n")) == 3 + above.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "count", "kinds"),
+    [
+        ("Ida,1,2,3\nTom,4,5,6\nUma,7,8,9\n", 3, ["no_header"]),
+        ("Ida,1,2,3\nTom,4,5,6\n", 2, ["no_header"]),
+        ('"Rao, Ida",0,1,2\n"Soto, Tom",4,5,6\n"Weiss, Uma",7,8,9\n', 3, ["no_header"]),
+        ("Alder,1,2,3\nBirch,4,5,6\nCedar,7,8,9\n", 2, ["doubtful_header"]),
+        ("Alder,2000,1950\nBirch,300,4500\nCedar,20,10\n", 2, ["doubtful_header"]),
+        ("Ida,2019,2020\nTom,300,4500\nUma,20,10\n", 2, ["doubtful_header"]),
+        ("Ida,Alder\nTom,Birch\nUma,Cedar\n", 2, ["doubtful_header"]),
+        ("County,2019,2020,2021\nAlder,4,5,6\nBirch,7,8,9\n", 2, []),
+        ("Team,2020,2010,2000\nAlder,4,5,6\nBirch,7,8,9\n", 2, []),
+        ("Owner,1,2,3\nIda,4,5,6\nTom,7,8,9\n", 2, []),
+        (",1,2,3\nIda,4,5,6\nTom,7,8,9\n", 2, []),
+        ("Bill,Sponsor\nHB 1,Ida\nSB 20,Tom\n", 2, []),
+    ],
+)
+def test_a_first_row_that_may_be_a_record_is_kept_or_pointed_out(read, remarks, content, count, kinds):
+    table = read(content)
+    assert (len(table), list(remarks(table))) == (count, kinds)
