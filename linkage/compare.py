@@ -11,7 +11,7 @@ from linkage.arrays import Array
 from linkage.compare_addresses import compare_addresses, compare_values
 from linkage.compare_names import compare_names
 from linkage.compare_words import nickname_table
-from linkage.levels import AGREES, Level
+from linkage.levels import AGREES, OF_PERSONS, Level
 from linkage.records import BASE, EXTRA, LOCAL, WHOLE, Records
 from linkage.spec import LinkSpec
 
@@ -79,7 +79,7 @@ class Comparer:
             else:
                 compare_values(*sides, field.kind == "date", levels)
             self._count_sharers(pairs, right, index)
-        people = (pairs.levels > Level.BLANK) & (pairs.levels < Level.WORDS_SAME)
+        people = OF_PERSONS[pairs.levels]
         seen = len(self.left) + self.right_rows
         most = np.log(max(self.right_rows, 1) * (seen + FEW_ROWS) / (NAMESAKES * FEW_ROWS))
         np.minimum(pairs.surprise, np.float32(most), out=pairs.surprise, where=people)
@@ -111,7 +111,7 @@ class Comparer:
             # A company's name is its own however many rows repeat it. A person's is not.
             person = np.minimum(by_words, np.maximum(by_count, by_words - np.log(CLUMPING)))
             by_count = np.where(
-                level < Level.WORDS_SAME,
+                OF_PERSONS[level],
                 person,
                 np.maximum(by_words, np.log(max(self.right_rows, 1) / NAMESAKE_COMPANIES)),
             )
@@ -145,6 +145,12 @@ class Comparer:
         for side, (field, across) in enumerate([(one, other), (other, one)]):
             key = ours[side][pairs.left[neither], WHOLE]
             crossed = (key != 0) & (key == theirs[1 - side][pairs.right[neither], WHOLE])
+            # A key leaves out what an address may omit, such as the kind of a numbered road.
+            rows = np.array([pairs.left[neither[crossed]], pairs.right[neither[crossed]]], np.int64)
+            level, weight = np.zeros(rows.shape[1], np.uint8), np.zeros(rows.shape[1], np.float32)
+            sides = self.left.fields[field], right.fields[across], rows
+            compare_addresses(*sides, self.shares[f"words_{field}"], level, weight)
+            crossed[crossed] = AGREES[level]
             found, neither = neither[crossed], neither[~crossed]
             shared = self.sharing[field, across, WHOLE][pairs.left[found]]
             levels[field, found], surprise[across, found] = Level.ADDRESS_CROSSED, 0

@@ -6,7 +6,7 @@ from linkage.arrays import Array
 from linkage.compare_words import SHORTEST_TYPO, share
 from linkage.compiled import kernel, step
 from linkage.levels import Level
-from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT
+from linkage.parse_addresses import DIRECTION, HOUSE, PLACE, POSTCODE, STREET, STREET_TYPE, UNIT, road_kinds
 from linkage.records import WHOLE, Words, look_ahead
 from linkage.spelling import DIGITS, LETTERS, SPELLED, ZERO, head, length, one_edit, role, run_together, shape, spell
 
@@ -40,6 +40,11 @@ def _shortens(one: int, size: int, other: int, other_size: int) -> bool:
     return other >> 6 * stem == head(_STRASSE, min(ending, SPELLED - stem))
 
 
+@step
+def _is_one_kind(kinds: int) -> bool:
+    return kinds != 0 and kinds & kinds - 1 == 0
+
+
 @kernel
 def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, levels: Array, surprise: Array) -> None:
     """Where the buildings are the same, the caller replaces the surprise by a count of the rows there."""
@@ -57,16 +62,18 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
         )
         # A bit for each role: we have it, they have it, some word of it agrees, one of ours does not.
         mine = yours = agree = astray = their_street = found_street = our_way = their_way = 0
+        our_road = their_road = 0
         street = area = 1.0
         for other in range(begin, end):
             yours |= 1 << role(theirs.words[other, 1])
+            their_road |= road_kinds(theirs.words[other, 1])
             their_street += role(theirs.words[other, 1]) == STREET
             if role(theirs.words[other, 1]) == DIRECTION:
                 their_way = their_way << 12 | theirs.words[other, 0]
         for one in range(start, stop):
             spelling, tag = ours.words[one, 0], ours.words[one, 1]
             kind, found = role(tag), False
-            mine |= 1 << kind
+            mine, our_road = mine | 1 << kind, our_road | road_kinds(tag)
             if kind == DIRECTION:
                 our_way = our_way << 12 | spelling
             for other in range(begin, end):
@@ -95,7 +102,13 @@ def compare_addresses(ours: Words, theirs: Words, pairs: Array, shares: Array, l
                 street = share(shares, tag)
             elif (kind in (POSTCODE, PLACE)) and share(shares, tag) < area:
                 area = share(shares, tag)
+        if our_road and their_road and not our_road & their_road:
+            agree &= ~(1 << STREET)  # County Road 18 is not State Highway 18.
         differ = mine & yours & ~agree
+        if _is_one_kind(our_road) != _is_one_kind(their_road) and (
+            found_street < their_street if _is_one_kind(our_road) else astray >> STREET & 1 != 0
+        ):
+            differ |= 1 << STREET_TYPE  # Nor is it Spur 18, or a road of any other kind that the lists lack.
         if our_way != their_way and our_way >> 12 and their_way >> 12:
             differ |= 1 << DIRECTION  # On a grid, 300 N 400 W is far from 300 W 400 N.
         same_street = agree >> STREET & 1 and (not astray >> STREET & 1 or found_street >= their_street)

@@ -24,6 +24,12 @@ def _part(start: int, stop: int, flags: int, alias: bool) -> tuple[int, int, int
 
 
 @step
+def _rank(level: int) -> int:
+    """Orders the levels of persons, best first. Their numbers are stored, so one of them is out of place."""
+    return 2 * Level.PERSON_PART.value + 1 if level == Level.PERSON_MIDDLE_AS_FIRST.value else 2 * level
+
+
+@step
 def _compare_parts(
     ours: Array,
     our_part: tuple[int, int, int],
@@ -43,7 +49,7 @@ def _compare_parts(
         for other in range((theirs[end - 1, 1] >> 24 & 255) % MOST_PEOPLE + 1):
             their = read_person(theirs, begin, end, other, their_flags, order[1])
             level, weight = compare_people(ours, start, stop, our, theirs, begin, end, their, shares, nicknames)
-            if level < best or (level == best and weight > most):
+            if _rank(level) < _rank(best) or (level == best and weight > most):
                 best, most = level, weight
     return best, most
 

@@ -45,6 +45,31 @@ def _aligned(bit: int, our: Person, other_bit: int, their: Person) -> int:
 
 
 @step
+def _holds_given(words: Array, start: int, stop: int, bits: int) -> bool:
+    found = False
+    for word in range(start, stop):
+        found |= bits >> word - start & 1 != 0 and role(words[word, 1]) == GIVEN
+    return found
+
+
+@step
+def _is_middle_name(words: Array, start: int, stop: int, person: Person, given: int, family: int) -> bool:
+    """Whether the other's first name is a middle name here. `given` and `family` are the words of this name that
+    agree with the other's first name and surname."""
+    # A partner who shares a surname may have a last word that is either a middle name or a surname of their own.
+    first, surname = person[3], person[1] or person[2]
+    if family and not family & person[2]:
+        # One of the names is not in its table's usual order, and known first names tell which.
+        rest = person[0] & ~family
+        earliest, known = rest & -rest, _holds_given(words, start, stop, given)
+        if given & surname and not known and _holds_given(words, start, stop, family):
+            given = family
+        elif _holds_given(words, start, stop, earliest) or (known and family & first):
+            first, surname = earliest, family
+    return first != 0 and given & ~surname != 0 and not given & first
+
+
+@step
 def compare_people(
     ours: Array,
     start: int,
@@ -59,6 +84,7 @@ def compare_people(
 ) -> tuple[int, float]:
     our_words, their_words = our[0] | our[1], their[0] | their[1]
     mine = yours = matched = worst = places = aligned = variants = 0
+    our_given = our_family = their_given = their_family = 0
     chance, people, unlisted = 1.0, 1.0, 1.0
     for exact in range(1, -1, -1):
         for one in range(start, stop):
@@ -98,6 +124,10 @@ def compare_people(
                 elif role(tag) != GIVEN and usual < unlisted:
                     unlisted = usual
                 aligned |= _aligned(bit, our, other_bit, their)
+                our_given |= bit if other_bit & their[3] else 0
+                our_family |= bit if other_bit & their[2] else 0
+                their_given |= other_bit if bit & our[3] else 0
+                their_family |= other_bit if bit & our[2] else 0
                 places = places << 6 | other - begin if exact else places
                 mine, yours, matched = mine | bit, yours | other_bit, matched + 1
                 worst, variants = alike if alike > worst else worst, variants + (alike != EQUAL)
@@ -117,6 +147,8 @@ def compare_people(
                     continue
                 mine, yours = mine | 1 << one - start, yours | 1 << other - begin
                 aligned |= _aligned(1 << one - start, our, 1 << other - begin, their)
+                our_given |= 1 << one - start if 1 << other - begin & their[3] else 0
+                their_given |= 1 << other - begin if 1 << one - start & our[3] else 0
                 chance *= SAME_INITIAL
                 break
     our_rest, their_rest = our[0] & ~mine, their[0] & ~yours
@@ -148,4 +180,9 @@ def compare_people(
         level = Level.PERSON_SAME if worst == EQUAL else Level.PERSON_TYPO if worst == TYPO else Level.PERSON_NICKNAME
     if our[4] != their[4] and (level <= Level.PERSON_PART or (ours_whole and theirs_whole)):
         level = Level.PERSON_OTHER_GENERATION if our[4] and their[4] else Level.PERSON_ONE_GENERATION
+    elif level <= Level.PERSON_PART and (
+        _is_middle_name(ours, start, stop, our, our_given, our_family)
+        or _is_middle_name(theirs, begin, end, their, their_given, their_family)
+    ):
+        level = Level.PERSON_MIDDLE_AS_FIRST
     return level.value, 0.0 if level == Level.PERSON_DIFFERENT else -math.log(chance)

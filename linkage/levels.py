@@ -52,6 +52,8 @@ class Level(IntEnum):
     VALUE_TYPO = 36
     VALUE_DIFFERENT = 37
 
+    PERSON_MIDDLE_AS_FIRST = 38
+
 
 class Route(IntEnum):
     """How a pair came to be a link."""
@@ -83,6 +85,9 @@ MEANINGS = {
     Level.PERSON_NICKNAME: Meaning("same name, with a nickname or short form", True, 0.07, 0.001),
     Level.PERSON_INITIAL: Meaning("same surname and initial", True, 0.03, 0.005),
     Level.PERSON_PART: Meaning("one name is part of the other", True, 0.02, 0.005),
+    Level.PERSON_MIDDLE_AS_FIRST: Meaning(
+        "one's first name is the other's middle name (they may be relatives)", False, 0.01, 0.005
+    ),
     Level.PERSON_ONE_WORD: Meaning("one name is a single word of the other", False, 0.01, 0.005),
     Level.PERSON_OTHER_MIDDLE: Meaning("names differ in one part, such as the middle name", False, 0.005, 0.02),
     Level.PERSON_ONE_GENERATION: Meaning("same name, but only one has a suffix such as Jr", False, 0.005, 0.03),
@@ -118,6 +123,7 @@ MEANINGS = {
 }
 
 AGREES = np.array([MEANINGS[level].agrees for level in Level])
+OF_PERSONS = np.array([level.name.startswith("PERSON_") for level in Level])
 
 # In a household a partner may hold the account, under the same surname or their own.
 HOUSEHOLD_MATCHES = {Level.PERSON_SURNAME: 0.2, Level.PERSON_DIFFERENT: 0.03}

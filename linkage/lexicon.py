@@ -21,6 +21,16 @@ def word_list(name: str) -> dict[str, str]:
 
 
 @cache
+def road_kinds() -> dict[str, int]:
+    """Each word that may come before a road's number, with a bit for each kind of road that it can mean."""
+    kinds: dict[str, int] = {}
+    for kind, line in enumerate(lines("numbered_roads")):
+        for word in line.split():
+            kinds[word] = kinds.get(word, 0) | 1 << kind
+    return kinds
+
+
+@cache
 def nickname_pairs() -> list[tuple[str, str]]:
     """(formal name, nickname) in capitals."""
     with nicknames.with_names_csv_path() as path:

@@ -13,7 +13,7 @@ import numpy as np
 
 from linkage.arrays import Array, find
 from linkage.compare import Pairs
-from linkage.levels import AGREES, HOUSEHOLD_MATCHES, MEANINGS, Level
+from linkage.levels import AGREES, HOUSEHOLD_MATCHES, MEANINGS, OF_PERSONS, Level
 from linkage.spec import LinkSpec
 
 LEVELS = len(Level)
@@ -33,7 +33,7 @@ SURE_BY_NAME = 0.99
 KIN_FIELDS = 3  # Relatives share a home and a telephone, or a home and a birthday, but hardly more.
 
 # Rates are conditional on what there is to compare: nothing, two people's names, or anything else.
-SITUATIONS = np.digitize(np.arange(LEVELS), [Level.PERSON_SAME, Level.WORDS_SAME])
+SITUATIONS = np.select([np.arange(LEVELS) == Level.BLANK, OF_PERSONS], [0, 1], 2)
 FIRMNESS = np.zeros(LEVELS, np.int8)
 FIRMNESS[[Level.WORDS_SAME, Level.WORDS_TYPO, Level.ADDRESS_UNIT, Level.ADDRESS_SAME, Level.VALUE_SAME]] = 1
 FIRMNESS[[Level.PERSON_SAME, Level.PERSON_TYPO, Level.PERSON_NICKNAME]] = 2
@@ -42,6 +42,7 @@ _TIERS = np.arange(LEVELS)
 _TIERS[[Level.ADDRESS_UNIT, Level.ADDRESS_BUILDING]] = Level.ADDRESS_SAME
 _SISTERS = (Level.WORDS_OTHER_NUMBER, Level.WORDS_MOST, Level.WORDS_HALF, Level.WORDS_SOME, Level.WORDS_DIFFERENT)
 _RELATIVES = (
+    Level.PERSON_MIDDLE_AS_FIRST,
     Level.PERSON_OTHER_MIDDLE,
     Level.PERSON_ONE_GENERATION,
     Level.PERSON_OTHER_GENERATION,
@@ -114,7 +115,9 @@ class Patterns:
         spec, codes = model.spec, _cells(pairs.levels)
         self.codes = np.unique(codes)
         self.pattern = np.searchsorted(self.codes, codes)
-        levels = self.codes // LEVELS ** np.arange(len(spec.fields))[::-1, None] % LEVELS
+        # The most fields that a link may have need the sign's bit too.
+        places = LEVELS ** np.arange(len(spec.fields), dtype=np.uint64)[::-1, None]
+        levels = (self.codes.view(np.uint64) // places % LEVELS).astype(np.int64)
         self.cells = [_cells(levels[factor]) for factor in factors(spec)]
         self.chance = model.right_rows * np.exp(-pairs.surprise.sum(axis=0, dtype=np.float64))
 
@@ -129,7 +132,7 @@ class Patterns:
                     # Look-alikes share a state or a year at least as often as strangers do.
                     readily, firm = np.maximum(readily, np.exp(-usual)), firm * (usual > RARE)
                 if field.kind in ("name", "text"):
-                    closeness += (own > Level.WORDS_OTHER_NUMBER) * (surprise - usual[own])
+                    closeness += ((own > Level.WORDS_OTHER_NUMBER) & ~OF_PERSONS[own]) * (surprise - usual[own])
             self.default_lookalikes *= readily[level]
             firmness += firm[level]
             if field.kind == "name":
@@ -171,8 +174,15 @@ def _only_kinship(levels: Array, spec: LinkSpec) -> Array:
     """Whether no name agrees well, one may be a relative's, and the other fields agree no more than a relative's do."""
     names = levels[[field.kind == "name" for field in spec.fields]]
     kin = _may_be_kin(names, spec)
-    others = AGREES[levels].sum(axis=0) - AGREES[names].sum(axis=0)
+    others = (AGREES[levels] & (levels != Level.ADDRESS_REPEATED)).sum(axis=0) - AGREES[names].sum(axis=0)
     return np.asarray(kin.any(axis=0) & ~(AGREES[names] & ~kin).any(axis=0) & (others < KIN_FIELDS))
+
+
+def only_a_middle_name(levels: Array, spec: LinkSpec) -> Array:
+    """Whether each pair rests on a middle name used as a first name, with no more beside it than relatives share."""
+    found = (levels == Level.PERSON_MIDDLE_AS_FIRST).any(axis=0)
+    found[found] = _only_kinship(levels[:, found], spec)
+    return np.asarray(found)
 
 
 def may_join(pairs: Pairs, spec: LinkSpec, probability: Array, least: float) -> Array:

@@ -29,8 +29,28 @@ MOST_WORDS = 30
 SHORTEST_POSTCODE = 4  # Also a ZIP code that lost its leading zero in a spreadsheet.
 SHORTEST_ZIP_PLUS_4 = 8
 LONGEST_RANGE = 40  # 120-124 is a row of houses, and 120-524 a unit in one.
-NUMBERED = 1 << 24  # In the word lists, marks a word that may come before a road's number.
-_HIGHWAY, _ROAD = spell("HWY"), spell("RD")
+ROAD_KINDS = 24  # Where a tag has its bits for the kinds of numbered road that the word can mean.
+OPENS_STREET = 1 << 14  # In the word lists, marks a word that names a kind of road only right after the house number.
+_HIGHWAY = spell("HWY")
+_WITHIN_ROAD = tuple(spell(word) for word in ("RD", "TO", "MARKET", "MKT", "TRUNK"))
+
+
+@step
+def road_kinds(tag: int) -> int:
+    return tag >> ROAD_KINDS & 255
+
+
+@step
+def _spells_road(words: Array, position: int, stop: int, lists: Array) -> bool:
+    """Whether the letter here and the next are a kind of road, as in U.S. 18 and F M Road 18."""
+    if position + 2 >= stop or length(words[position, 1]) != 1 or length(words[position + 1, 1]) != 1:
+        return False
+    both = glue(words[position, 0], words[position, 1], words[position + 1, 0], words[position + 1, 1])[1]
+    entry, following = lists[look_up(lists, both >> 32), 2], words[position + 2, 1]
+    if gap(words[position + 1, 1]) > DOT or not road_kinds(entry) or entry & OPENS_STREET:
+        return False
+    cell = look_up(lists, following >> 32)
+    return shape(following) != LETTERS or road_kinds(lists[cell, 2]) != 0 or lists[cell, 1] in _WITHIN_ROAD
 
 
 @step
@@ -88,11 +108,15 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
     count = stop = 0
     for row in range(len(starts) - 1):
         position, stop, first = stop, starts[row + 1], count
-        house = street = unit = place = postcode = expected = previous = road = 0
-        closed = directed = typed = False
+        house = street = unit = place = postcode = expected = previous = road = kinds = 0
+        closed = directed = typed = lettered = False
         while position < stop and count - first < MOST_WORDS:
             spelling, tag = words[position, 0], words[position, 1]
-            before, position = gap(tag), position + 1
+            before = gap(tag)
+            if not closed and _spells_road(words, position, stop, lists):
+                position += 1
+                spelling, tag = glue(spelling, tag, words[position, 0], words[position, 1])
+            position += 1
             cell = look_up(lists, tag >> 32 if shape(tag) == LETTERS else 0)
             kind = listed = role(lists[cell, 2])
             numeric = shape(tag) != LETTERS
@@ -111,8 +135,13 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
                 if _is_lettered_postcode(both, length(both_tag)):
                     spelling, tag, kind, position = both, both_tag, POSTCODE, position + (both_tag != tag)
             size = length(tag)
-            # `road` counts the words such as COUNTY ROAD that have just gone by.
-            numbered = road > 0 and (numeric or (size <= 2 and not kind)) and size <= SHORTEST_POSTCODE
+            # `road` counts the words such as COUNTY ROAD that have just gone by, and `kinds` is what they can mean.
+            means, opens = road_kinds(lists[cell, 2]), lists[cell, 2] & OPENS_STREET != 0
+            within = spelling in _WITHIN_ROAD
+            if road and opens and not kind and position < stop and shape(words[position, 1]) == DIGITS:
+                within = gap(words[position, 1]) == HYPHEN  # The I of HIGHWAY I-35 is no lettered road.
+            numbered = road > 0 and (numeric or (lettered and size <= 2 and not kind and not within))
+            numbered = numbered and size <= SHORTEST_POSTCODE
             numbered = numbered and (before < COMMA or (before == NUMBER_SIGN and not house))
             if numbered:
                 count, road, closed = count - road, 0, False
@@ -120,12 +149,15 @@ def parse_addresses(words: Array, starts: Array, lists: Array, keys: Array) -> N
                 for word in range(first, count):
                     if role(words[word, 1]) == STREET:
                         street = street or words[word, 1] >> 32
-                words[count, 0], words[count, 1] = _HIGHWAY, new_tag(_HIGHWAY, 3, LETTERS) | STREET_TYPE << 16
+                words[count, 0] = _HIGHWAY
+                words[count, 1] = new_tag(_HIGHWAY, 3, LETTERS) | kinds << ROAD_KINDS | STREET_TYPE << 16
                 count, before = count + 1, 0
-            elif road and before < COMMA and (tag & NUMBERED or spelling == _ROAD):
-                road += 1
+            elif road and before < COMMA and (within or (means and (not opens or size > 2))):
+                road, kinds = road + 1, kinds & means or means or kinds
+                lettered |= means != 0 and not opens
             else:
-                road = int(tag & NUMBERED != 0 and not closed and (not street or before < COMMA))
+                may_start = house != 0 and not street and before < COMMA if opens else not street or before < COMMA
+                road, kinds, lettered = int(means != 0 and not closed and may_start), means, not opens
             closed |= street != 0 and before >= COMMA
             if before == NUMBER_SIGN and expected != HOUSE:
                 expected = UNIT

@@ -12,7 +12,7 @@ from linkage import parse_addresses as addresses
 from linkage import parse_names as names
 from linkage.arrays import Array, ranges, strings
 from linkage.compiled import kernel, prefetch, signed, step
-from linkage.lexicon import given_names, lines, word_list
+from linkage.lexicon import given_names, lines, road_kinds, word_list
 from linkage.spec import Kind, LinkSpec
 from linkage.spelling import look_up, mix, pair_key
 from linkage.text import field_text, split
@@ -162,7 +162,7 @@ def _lists(kind: Kind) -> Array:
         entries = [entry for entry in entries if len(entry[0]) > 3 or entry[0] == "LL"]
         entries += [(name, name, names.GIVEN) for name in sorted(given_names())]
     elif kind == "address":
-        entries += [(word, word, addresses.STREET) for word in word_list("numbered_roads")]
+        entries += [(word, word, addresses.STREET if word.isupper() else 0) for word in road_kinds()]
     for name, role, standard in _LISTS[kind]:
         entries += [(word, first if standard else word, role) for word, first in word_list(name).items()]
     spelled, meant, roles = zip(*entries, strict=True)
@@ -173,8 +173,9 @@ def _lists(kind: Kind) -> Array:
         keys = pair_key.py_func(notes[::2], notes[1::2])  # type: ignore[attr-defined]
         table = np.concatenate([table, np.outer(keys, [1, 0, 0])])
     elif kind == "address":
-        roads = split(strings(list(word_list("numbered_roads"))))[0][:, 1] >> 32
-        table[np.isin(table[:, 0], roads), 2] |= addresses.NUMBERED
+        roads = split(strings(list(road_kinds())))[0][:, 1] >> 32
+        for key, (word, kinds) in zip(roads, road_kinds().items(), strict=True):
+            table[table[:, 0] == key, 2] |= kinds << addresses.ROAD_KINDS | addresses.OPENS_STREET * word.islower()
     return open_table(table)
 
 

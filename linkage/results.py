@@ -11,7 +11,7 @@ from linkage.compare import Pairs
 from linkage.gather import Distinct
 from linkage.levels import Route
 from linkage.links import Links
-from linkage.model import NAMELESS, Model, only_addresses
+from linkage.model import KINDRED, NAMELESS, Model, only_a_middle_name, only_addresses
 from linkage.spec import LOWEST_PROBABILITY, LinkError, Verdict
 
 NEARLY_CERTAIN = 1 - 1e-6  # Log-odds must stay finite for the evidence to add up.
@@ -75,6 +75,9 @@ def to_links(
         # A couple's record is each partner's, so a second hop can lead from one partner to the other.
         astray = only_addresses(pairs.levels, model.spec) & (route != Route.VERDICT)
         probability[astray] = np.minimum(probability[astray], NAMELESS / (1 + NAMELESS))
+        # Nor may a second hop make sure of a father's record for the son who bears his middle name.
+        unsure = only_a_middle_name(pairs.levels, model.spec) & (route != Route.VERDICT)
+        probability[unsure] = np.minimum(probability[unsure], KINDRED / (1 + KINDRED))
         route[uneven & (route != Route.VERDICT)] = Route.ONE_OF_SEVERAL
     weights = model.weights(pairs).astype(np.float32)
     context = np.log(probability / (1 - probability)) - model.prior - weights.sum(axis=0, dtype=np.float64)

@@ -10,7 +10,7 @@ Progress = Callable[[float, str], None] | None
 
 LOWEST_PROBABILITY = 0.01  # Weaker pairs are not stored, so no cut-off can be lower.
 SURE = 0.9  # Only a link this likely may join two primary rows into one party.
-MOST_FIELDS = 12  # A pair's levels, one for each field, must fit in one 64-bit number.
+MOST_FIELDS = 12  # A pair's levels, one for each field, must fit in one unsigned 64-bit number.
 MOST_INDEXES = 256
 HASH_SIZES = {"minhash": range(1, 9), "hyperplanes": range(4, 65)}
 

@@ -9,6 +9,10 @@ import pyarrow as pa
 import pytest
 
 from linkage import STAGES, Field, LinkError, LinkSpec, Verdict, common_values, group, link, run_stage
+from linkage.compare import Pairs
+from linkage.levels import Level
+from linkage.model import Model, Patterns
+from linkage.spec import MOST_FIELDS
 from tests.linkage.words import invented
 
 PEOPLE = ["name", "address"]
@@ -252,3 +256,13 @@ def test_a_short_company_name_matches_itself_among_many_people(link_rows, likely
     words = invented(600)
     left, right = ([[f"Anna {word}"] for word in part] for part in (words[:300], words[290:]))
     assert likely(link_rows(["name"], [[name], *left], [[name.upper()], *right]))[0, 0] > 0.7
+
+
+def test_the_most_fields_can_be_linked_whatever_their_levels():
+    assert len(Level) ** MOST_FIELDS <= 2**64
+    fields = (Field("name", ("name",), ("name",)), *[Field("identifier", ("code",), ("code",))] * (MOST_FIELDS - 1))
+    left, right = (pa.table({"name": [name], "code": ["4417"]}) for name in ("Luis Brello", "BRELLO, JOSE LUIS"))
+    pairs = Pairs(*np.zeros((2, 1), int), np.full((MOST_FIELDS, 1), Level.VALUE_SAME), *np.ones((2, MOST_FIELDS, 1)))
+    pairs.levels[0] = max(Level)
+    assert Patterns(pairs, Model.default(LinkSpec(fields), 1)).cells[0].tolist() == [max(Level)]
+    assert link(left, right, LinkSpec(fields)).counts()["links"] == 1
