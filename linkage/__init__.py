@@ -12,8 +12,12 @@ if TYPE_CHECKING:
     from linkage.links import Evidence, FieldEvidence, Links
     from linkage.stages import STAGES, link, run_stage, slice_count
 
+# Goes up when a wrong match is mended, so that links stored by an earlier revision are found again.
+REVISION = 2
+
 __all__ = [
     "KINDS",
+    "REVISION",
     "STAGES",
     "CommonValue",
     "Evidence",

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import connection
 
+import linkage
 from investigations import access, files
 from investigations.jobs.attempt import Attempt
 from investigations.jobs.link import link_folders
@@ -97,7 +98,8 @@ def _link_sets(attempt: Attempt, recipe: Recipe, readings: Mapping[str, Reading]
         inputs = f"{readings[recipe.primary].folder} {readings[name].folder} {link_signature(recipe, name)}"
         identity = {"name": name, "signature": hashlib.sha256(inputs.encode()).hexdigest()}
         kept = access.owned(member, LinkSet).filter(**identity).order_by("pk").last()
-        link_sets.append(kept or LinkSet(investigation=member.investigation, author=member.user, **identity))
+        new = LinkSet(investigation=member.investigation, author=member.user, revision=linkage.REVISION, **identity)
+        link_sets.append(kept or new)
     wanted = {link_set.name: link_set.signature for link_set in link_sets if not link_set.folder}
     folders = link_folders(attempt, recipe, readings, wanted, LINKED)
     for link_set in link_sets:

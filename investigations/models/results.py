@@ -11,6 +11,7 @@ class LinkSet(Authored):
 
     name = models.SlugField(max_length=60)
     signature = models.CharField(max_length=64, help_text="Digest of the two readings and the link settings.")
+    revision = models.PositiveSmallIntegerField(default=1)  # Of the linker that found them.
     folder = models.CharField(max_length=200)
 
     def __str__(self) -> str:

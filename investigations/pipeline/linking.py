@@ -41,6 +41,7 @@ def link_signature(recipe: Recipe, name: str) -> str:
     known = _link(recipe, name).learn_from
     sides = [recipe.datasets[recipe.primary], recipe.datasets[name]]
     settings = [
+        linkage.REVISION,
         recipe.seed,
         name == recipe.primary,
         asdict(replace(link_spec(recipe, name), min_probability=1)),

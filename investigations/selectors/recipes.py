@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import F
 
+import linkage
 from investigations import access
 from investigations.errors import Invalid
 from investigations.models import Dataset, Membership, Ranking, Reading, Verdict
@@ -83,6 +84,8 @@ def changes_since_run(member: Membership, ranking: Ranking | None = None) -> lis
         changes.append("A file has been replaced or read again.")
     elif _in_a_run(recipe) != _in_a_run(parse_recipe(ranking.run.recipe)):
         changes.append("The recipe has changed.")
+    elif ranking.run.link_sets.filter(revision__lt=linkage.REVISION).exists():
+        changes.append("This version of Leadline matches more carefully.")
     if unseen := access.owned(member, Verdict).count() - ranking.run.verdict_count:
         changes.append(f"{unseen} verdict{' is' if unseen == 1 else 's are'} not in the scores yet.")
     return changes

@@ -39,6 +39,8 @@ def test_every_kept_data_folder_opens_whole_and_can_be_worked_on(tmp_path):
             assert client.request("GET", "leads.csv").status == 200
 
             labels = client.labels()
+            # Its links may hold wrong matches that have been mended since, so Retrain finds them again.
+            links = set(site.data.glob("files/*/links-*"))
             client.finish(client.retrain())
+            assert set(site.data.glob("files/*/links-*")) - links
             assert client.labels() == labels
-            client.finish(client.relink(seed=5))
