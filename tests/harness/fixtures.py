@@ -19,9 +19,13 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--postgresql"):
-        items[:] = [
-            test for test in items if DJANGO_FIXTURES & {*test.fixturenames} or test.get_closest_marker("django_db")
-        ]
+        items[:] = filter(uses_database, items)
+
+
+def uses_database(test):
+    if test.get_closest_marker("scripts"):
+        return False
+    return DJANGO_FIXTURES & {*test.fixturenames} or test.get_closest_marker("django_db")
 
 
 @pytest.fixture(scope="session")
