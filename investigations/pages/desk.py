@@ -57,7 +57,7 @@ def earlier_work(request: HttpRequest, member: Membership) -> HttpResponse:
     leads = Leads(member) if member.investigation.ranking else None
     gone = Paginator(desk.gone(leads) if leads else [], ROWS).get_page(request.GET.get("page"))
     return show(
-        request, member, "desk/earlier_work.html", gone=gone, verdicts=desk.lost_verdicts(leads) if leads else []
+        request, member, "desk/earlier_work.html", gone=gone, verdicts=desk.suspended_verdicts(leads) if leads else []
     )
 
 

@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from investigations import access
 from investigations.models import Activity, LeadSnapshot, Membership, RecordsRequest, Role, Status, User, Verdict
+from investigations.selectors import suspended
 from investigations.selectors.history import Event, events
 from investigations.selectors.leads import CLOSED, Lead, Leads
 from investigations.selectors.ledger import DISAGREEMENT
-from investigations.selectors.verdicts import keyed
+from investigations.selectors.stored import run_readings
 from investigations.selectors.views import View
 
 TOP = 8
@@ -118,7 +119,11 @@ def activity(member: Membership) -> QuerySet[Activity]:
 def lost_verdicts(leads: Leads) -> list[Verdict]:
     """Those that still stand, though one of their rows is not in today's files, or has another name there."""
     access.require(leads.member, Role.REPORTER)
-    return [one for one in leads.verdicts.standing.values() if keyed(one) in leads.run.lost_verdicts]
+    return leads.verdicts.lost_in(leads.run)
+
+
+def suspended_verdicts(leads: Leads) -> list[suspended.Suspended]:
+    return suspended.describe(leads.run, run_readings(leads.ranking.run), lost_verdicts(leads))
 
 
 def gone(leads: Leads) -> list[Gone]:

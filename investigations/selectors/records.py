@@ -1,7 +1,7 @@
 """A lead's source rows, lined up field by field, with why each one matched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, groupby, pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from investigations.models import Reading, Verdict
 from investigations.pipeline import Recipe, find_rows
 from investigations.selectors.leads import Leads
 from investigations.selectors.stored import run_readings, stored_table
+from investigations.selectors.suspended import Suspended, describe, primary_keys
 from investigations.selectors.verdicts import verdicts_on
 from investigations.tables import StoredTable
 from linkage import Evidence
@@ -60,6 +61,7 @@ class Source:
     count: int
     records: list[Record]
     possible: list[Record]
+    suspended: list[Suspended]
 
     @property
     def not_shown(self) -> int:
@@ -68,7 +70,11 @@ class Source:
 
 def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Source]:
     readings, recipe = run_readings(leads.ranking.run), leads.run.recipe
-    rows = _rows(leads, position, readings)
+    keys = set(leads.run.row_keys(position))
+    judged = verdicts_on(leads.member, leads.run, keys)
+    lost = [verdict for verdict in judged.lost_in(leads.run) if keys.intersection(primary_keys(verdict))]
+    suspended = describe(leads.run, readings, lost)
+    rows = _rows(leads, position, readings, judged.within(leads.run).standing.values())
     shown = {name: [row for row in rows if row["dataset"] == name] for name in recipe.used_datasets}
     counts = {name: sum(row["in_run"] for row in some) for name, some in shown.items()}
     shown = {name: some[: min(most, counts[name])] + some[counts[name] :] for name, some in shown.items()}
@@ -86,12 +92,15 @@ def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Sou
                 count=counts[name],
                 records=[record for record in records if record.in_run or record.belongs],
                 possible=[record for record in records if not (record.in_run or record.belongs)],
+                suspended=[one for one in suspended if one.verdict.dataset == name],
             )
         )
     return found
 
 
-def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dict[str, Any]]:
+def _rows(
+    leads: Leads, position: int, readings: dict[str, Reading], verdicts: Iterable[Verdict]
+) -> list[dict[str, Any]]:
     """The lead's rows and then the similar ones, each with the verdict that stands between it and the lead."""
     run, recipe = leads.run, leads.run.recipe
     members = [{**row, "in_run": True} for row in run.members(position).to_pylist()]
@@ -101,7 +110,7 @@ def _rows(leads: Leads, position: int, readings: dict[str, Reading]) -> list[dic
     rows = {(row["dataset"], row["key"]): {**row, "verdict": None} for row in members + others}
     mine = {row["key"]: row["row"] for row in members if row["dataset"] == recipe.primary}
     # "Different" from any of the lead's rows outranks "same" with another, so those are put in place last.
-    for verdict in sorted(verdicts_on(leads.member, run, mine), key=lambda verdict: not verdict.same):
+    for verdict in sorted(verdicts, key=lambda verdict: not verdict.same):
         name, own, key = verdict.dataset, verdict.left_key, verdict.right_key
         if name == recipe.primary and key in mine:
             tied = rows[name, key]

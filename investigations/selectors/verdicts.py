@@ -32,6 +32,10 @@ class Verdicts:
         placed = {pair: one for pair, one in self.standing.items() if keyed(one) not in run.lost_verdicts}
         return replace(self, standing=placed)
 
+    def lost_in(self, run: StoredRun) -> list[Verdict]:
+        """Those that `within` leaves out."""
+        return [one for one in self.standing.values() if keyed(one) in run.lost_verdicts]
+
 
 def keyed(one: Verdict) -> KeyedVerdict:
     return KeyedVerdict(one.dataset, one.left_key, one.right_key, bool(one.same), one.left_name, one.right_name)
@@ -42,11 +46,11 @@ def verdicts(member: Membership, primary: str, count: int | None = None) -> Verd
     return _played(list(_in_order(member)[:count]), primary)
 
 
-def verdicts_on(member: Membership, run: StoredRun, keys: Collection[str]) -> list[Verdict]:
+def verdicts_on(member: Membership, run: StoredRun, keys: Collection[str]) -> Verdicts:
     """At least those that stand on some primary rows of a run."""
     primary = run.recipe.primary
     about = Q(left_key__in=keys) | Q(dataset=primary, right_key__in=keys) if len(keys) <= MOST_KEYS else Q()
-    return list(_played(list(_in_order(member).filter(about)), primary).within(run).standing.values())
+    return _played(list(_in_order(member).filter(about)), primary)
 
 
 def keys_judged_after(member: Membership, primary: str, count: int) -> list[str]:
