@@ -29,6 +29,7 @@ ACTIONS: dict[str, Callable[[Leads, list[int], QueryDict], None]] = {
     ),
     "assign": lambda leads, chosen, form: decisions.assign(leads, chosen, form.get("assignee") or None),
     "request": lambda leads, chosen, form: records_requests.cover(leads, form.get("request", ""), chosen),
+    "off_request": lambda leads, chosen, form: records_requests.uncover(leads, form.get("request", ""), chosen),
 }
 
 

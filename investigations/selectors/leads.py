@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from investigations import access
 from investigations.errors import Invalid, NotFound
-from investigations.models import Membership, OpenLead, Ranking, Status, User
+from investigations.models import Membership, OpenLead, Ranking, RecordsRequest, Status, User
 from investigations.pipeline import StoredRanking
 from investigations.selectors.decisions import Decisions
 from investigations.selectors.ledger import Decided
@@ -113,6 +113,12 @@ class Leads:
     @cached_property
     def people(self) -> dict[int, User]:
         return {other.user_id: other.user for other in access.owned(self.member, Membership).select_related("user")}
+
+    @cached_property
+    def open_requests(self) -> list[RecordsRequest]:
+        """The records requests that await an answer, newest first. Viewers see none."""
+        unanswered = access.owned(self.member, RecordsRequest).filter(answered_on=None).order_by("-pk")
+        return list(unanswered) if self.member.is_reporter else []
 
     @cached_property
     def open_elsewhere(self) -> dict[str, User]:

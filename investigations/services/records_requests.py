@@ -50,6 +50,18 @@ def cover(leads: Leads, request_id: int | str, positions: Sequence[int]) -> None
 
 
 @transaction.atomic
+def uncover(leads: Leads, request_id: int | str, positions: Sequence[int]) -> None:
+    """Take leads off a request, in whichever version of the files they were added. Their status stays."""
+    access.require(leads.member, Role.REPORTER)
+    request, versions = find(leads.member, request_id), leads.decisions.ledger.snapshots_at
+    ours = {pk for position in positions for pk in versions.get(position, ())}
+    covered = [snapshot for snapshot in request.snapshots.defer("row_keys") if snapshot.pk in ours]
+    request.snapshots.remove(*covered)
+    one_each = list({snapshot.lead_id: snapshot for snapshot in covered}.values())
+    activity.record(leads.member, "request", f"took the lead off the records request to {request}", one_each)
+
+
+@transaction.atomic
 def delete(member: Membership, request_id: int) -> None:
     access.require(member, Role.REPORTER)
     request = find(member, request_id)

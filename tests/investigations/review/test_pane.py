@@ -46,3 +46,23 @@ def test_a_reason_that_rests_on_a_filled_value_says_so(story):
     recipes.change(story.begin().team.editor.member, lambda _: recipe, "divided the fee")
     story.retrain()
     assert ["Estimated" in pane(story, key) for key in ("P98", "P99")] == [True, False]
+
+
+def test_a_lead_is_put_on_a_records_request_and_taken_off_after_its_rows_changed(story):
+    reporter = story.begin().team.reporter
+    reporter.post("requests/", {"agency": "County Clerk", "sent_on": "2020-01-06", "due_on": "2020-01-20"})
+    [request] = reporter.api("GET", "requests/").json()["results"]
+    assert "Add this lead" in pane(story, "P4")
+    assert "County Clerk" not in story.team.viewer.get("review/").text
+
+    def act(person, key, action):
+        return person.post(f"review/leads/{story.holding(key)['id']}/", {"action": action, "request": request["id"]})
+
+    for key in ("P4", "P5"):
+        assert "Overdue since 20 Jan 2020" in act(reporter, key, "request").text
+    story.replace("permits", story.permits.replace("Marram Road,3", "Marram Road,8"))
+    assert act(story.team.viewer, "P4", "off_request").status_code == 403
+    assert "Overdue" not in act(reporter, "P4", "off_request").text
+    assert reporter.api("GET", "requests/").json()["results"][0]["leads"] == [story.holding("P5")["id"]]
+    assert story.holding("P4")["status"] == "records_requested"
+    assert reporter.get("activity/").text.count("took the lead off") == 1
