@@ -135,8 +135,8 @@ class Outcome:
         def side(number: int, own: int) -> Side:
             mine, theirs = cells[own][number], cells[1 - own][number]
             fields = [
-                compare(one, joined(mine, one), joined(theirs, other))
-                for one, other in zip(columns[own], columns[1 - own], strict=True)
+                compare(one, joined(mine, one), joined(theirs, other), is_address=field.kind == "address")
+                for field, one, other in zip(links.spec.fields, columns[own], columns[1 - own], strict=True)
             ]
             return Side(keys[own][number], int(tables[own].lines[rows[own][number]]), fields, mine)
 

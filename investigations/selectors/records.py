@@ -14,6 +14,7 @@ from investigations.selectors.suspended import Suspended, describe, primary_keys
 from investigations.selectors.verdicts import verdicts_on
 from investigations.tables import StoredTable
 from linkage import Evidence
+from linkage.lexicon import word_list
 
 # One landlord may have thousands of rows. The export of records holds them all.
 ROWS_A_DATASET, MOST_ROWS = 20, 500
@@ -139,6 +140,7 @@ def _records(
     primary_cells: dict[int, dict[str, Any]],
 ) -> Iterator[Record]:
     table, fields = stored_table(reading.folder), _fields(leads.run.recipe, name)
+    addresses = leads.run.recipe.match_columns(name, "address")
     matched_on = {column for _, own in fields for column in own}
     pairs = [row["pair"] for row in rows if row["pair"] >= 0]
     evidence = dict(zip(pairs, leads.run.links(name).evidence(pairs), strict=True)) if pairs else {}
@@ -150,7 +152,10 @@ def _records(
             key=row["key"],
             line=int(table.lines[row["row"]]),
             cells=cells,
-            compared=[compare(own, joined(cells, own), joined(against, left)) for left, own in fields],
+            compared=[
+                compare(own, joined(cells, own), joined(against, left), is_address=set(own) <= set(addresses))
+                for left, own in fields
+            ],
             other_cells=[(column, text) for column, text in cells.items() if text and column not in matched_on],
             primary_key=partner,
             primary_line=int(primary.lines[row["primary_row"]]),
@@ -178,10 +183,16 @@ def joined(cells: dict[str, Any], columns: Sequence[str]) -> str:
     return " ".join(cells[column] for column in columns if cells[column])
 
 
-def compare(columns: Columns, text: str, primary_text: str) -> Compared:
-    shared = set(WORD.findall(primary_text.casefold()))
+def compare(columns: Columns, text: str, primary_text: str, *, is_address: bool) -> Compared:
+    """In an address, St and STREET are one word."""
+    spellings = word_list("street_types") | word_list("directions") if is_address else {}
+
+    def standard(word: str) -> str:
+        return spellings.get(word.upper(), word).casefold()
+
+    shared = set(map(standard, WORD.findall(primary_text)))
     edges = [0]
-    for differs, run in groupby(WORD.finditer(text), key=lambda word: word[0].casefold() not in shared):
+    for differs, run in groupby(WORD.finditer(text), key=lambda word: standard(word[0]) not in shared):
         words = list(run)
         edges += [words[0].start(), words[-1].end()] if differs else []
     pieces = [text[start:end] for start, end in pairwise([*edges, len(text)])]

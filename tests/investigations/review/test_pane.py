@@ -1,7 +1,10 @@
 """What the review desk says about a lead and about a retrain."""
 
+import pytest
+
 from investigations.pages import review
 from investigations.pipeline import parse_recipe
+from investigations.selectors.records import compare
 from investigations.services import recipes
 
 
@@ -30,6 +33,7 @@ def test_a_match_names_the_line_that_it_was_compared_with(story):
     lines = {"P1": 2, "P2": 3, "P3": 4}
     for record in story.begin().holding("P1")["sources"][1]["records"]:
         assert f"compared with line {lines[record['primary_key']]} of your list" in pane(story, "P1")
+    assert "<mark>" not in pane(story, "P4")  # Road and RD
 
 
 def test_a_reason_that_rests_on_a_filled_value_says_so(story):
@@ -66,3 +70,9 @@ def test_a_lead_is_put_on_a_records_request_and_taken_off_after_its_rows_changed
     assert reporter.api("GET", "requests/").json()["results"][0]["leads"] == [story.holding("P5")["id"]]
     assert story.holding("P4")["status"] == "records_requested"
     assert reporter.get("activity/").text.count("took the lead off") == 1
+
+
+@pytest.mark.parametrize(("is_address", "marked"), [(True, ["41"]), (False, ["41 N", "LN"])])
+def test_an_abbreviation_is_no_difference_in_an_address(is_address, marked):
+    compared = compare(("mail",), "41 N TAMARISK LN", "14 North Tamarisk Lane", is_address=is_address)
+    assert [piece for piece, differs in compared.pieces if differs] == marked
