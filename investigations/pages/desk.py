@@ -1,5 +1,6 @@
 """The team's desk: the overview, disagreements, records requests, earlier work and the activity log."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -27,7 +28,11 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
 def disagreements(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         leads = Leads(member)
-        decisions.settle(leads, leads.position(request.POST.get("lead", "")), label_in(request.POST))
+        position, value = leads.position(request.POST.get("lead", "")), label_in(request.POST)
+        decisions.settle(leads, position, value)
+        if value is not None:
+            name = leads.describe([position])[0].name or "the lead"
+            messages.success(request, f"Settled {name} at {value}. You can reopen it on the lead's page.")
         return redirect(request.path)
     found = desk.disagreements(Leads(member), ROWS) if member.investigation.ranking else []
     return show(request, member, "desk/disagreements.html", disagreements=found, gap=DISAGREEMENT)

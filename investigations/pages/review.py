@@ -11,6 +11,7 @@ from django.urls import path
 from investigations.models import Membership, Role, Status
 from investigations.pages.guards import page, show, whole_number
 from investigations.pages.lead import lead_context
+from investigations.selectors import desk
 from investigations.selectors.investigations import colleagues
 from investigations.selectors.leads import Leads, Page
 from investigations.selectors.views import LABELLED, MARKED, SCORE, TEAM_LABEL, View, column_title
@@ -46,6 +47,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         **_list_context(request, leads, view, listed) | lead,
         team=team,
         after_retrain=f"{request.path}?{urlencode([*view.parameters(), ('retrained', '')])}",
+        set_aside=desk.set_aside(leads) if "retrained" in request.GET and member.is_reporter else None,
         choices={
             "status": Status.choices,
             "labelled": LABELLED.items(),

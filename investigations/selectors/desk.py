@@ -126,6 +126,14 @@ def suspended_verdicts(leads: Leads) -> list[suspended.Suspended]:
     return suspended.describe(leads.run, run_readings(leads.ranking.run), lost_verdicts(leads))
 
 
+def set_aside(leads: Leads) -> dict[str, int]:
+    """How much is listed under Earlier work."""
+    places = leads.decisions.ledger.places
+    lost = access.owned(leads.member, LeadSnapshot).filter(pk__in=[pk for pk in places if places[pk] is None])
+    verdicts = lost_verdicts(leads) if leads.run.lost_verdicts else []
+    return {"leads": lost.values("lead_id").distinct().count(), "verdicts": len(verdicts)}
+
+
 def gone(leads: Leads) -> list[Gone]:
     """Work whose rows are in no lead of this run. It returns to its lead if the rows come back."""
     member = leads.member

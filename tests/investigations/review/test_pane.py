@@ -76,3 +76,8 @@ def test_a_lead_is_put_on_a_records_request_and_taken_off_after_its_rows_changed
 def test_an_abbreviation_is_no_difference_in_an_address(is_address, marked):
     compared = compare(("mail",), "41 N TAMARISK LN", "14 North Tamarisk Lane", is_address=is_address)
     assert [piece for piece, differs in compared.pieces if differs] == marked
+
+
+def test_a_settlement_is_confirmed(story):
+    form = {"lead": story.begin().holding("P4")["id"], "value": "0"}
+    assert "Settled Barnaby Quill at 0." in story.team.editor.post("disagreements/", form, follow=True).text

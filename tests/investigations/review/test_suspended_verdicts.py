@@ -41,12 +41,16 @@ def test_rows_that_have_gone_are_told_at_no_cost_in_queries(story):
     story.begin().verdict("permits", "P4", "P7", True)
     story.verdict("permits", "P5", "P7", False)
     story.verdict("parcels", "P4", "A3", True)
+    story.decide("P4", label=3)
+    assert "Set aside" not in story.team.reporter.get("review/?retrained=").text
     kept = [line for line in story.permits.splitlines() if not line.startswith(("P4", "P5"))]
     story.replace("permits", "\n".join(kept))
     page = pane(story, "P7")
     assert "P4 is not in permits-next.csv" in page
     assert "P5 is not in permits-next.csv" in page
     assert RENEW not in page
+    assert "Set aside: the work on 1 lead and 3 verdicts" in story.team.reporter.get("review/?retrained=").text
+    assert "Set aside" not in story.team.viewer.get("review/?retrained=").text
     assert queries("P7") == queries("P6")
     assert story.team.reporter.get("earlier-work/").text.count(">Open ") == 2
 
