@@ -40,9 +40,12 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 @register.filter
-def likelihood(probability: float) -> str:
+def likelihood(probability: float, decimals: int = 0) -> str:
     """Never rounded up to a certainty."""
-    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+    least = 0.01 / 10**decimals
+    if probability > 1 - least:
+        return f"over {1 - least:.{decimals}%}"
+    return f"under {least:.{decimals}%}" if probability < least else f"{probability:.{decimals}%}"
 
 
 @register.filter
