@@ -36,12 +36,27 @@ function theme() {
 // A spec may name the page's colours, as in {"color": "var(--warn)"}.
 const colours = (key, value) => (typeof value === "string" && /^var\(--[a-z-]+\)$/.test(value) ? variable(value.slice(6, -1)) : value);
 
+// Each chart's spec as it came, and what Vega made of it.
+const drawn = new WeakMap();
+
+function embed(chart, spec) {
+  // The interpreter and the missing default styles are what the content security policy requires.
+  const options = { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip: { disableDefaultStyle: true } };
+  drawn.set(chart, { spec, result: vegaEmbed(chart, JSON.parse(spec, colours), { ...options, config: theme() }) });
+}
+
 export function draw() {
   for (const chart of document.querySelectorAll(".chart[data-spec]")) {
-    const spec = JSON.parse(chart.dataset.spec, colours);
+    embed(chart, chart.dataset.spec);
     delete chart.dataset.spec;
-    // The interpreter and the missing default styles are what the content security policy requires.
-    const options = { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip: { disableDefaultStyle: true } };
-    vegaEmbed(chart, spec, { ...options, config: theme() });
   }
 }
+
+// The colours are fixed at drawing, and a computer may turn dark at dusk with the page open.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  document.querySelectorAll(".chart:not([data-spec])").forEach(async (chart) => {
+    const before = drawn.get(chart);
+    (await before.result).finalize();
+    if (drawn.get(chart) === before) embed(chart, before.spec);
+  });
+});
