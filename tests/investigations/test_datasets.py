@@ -235,7 +235,7 @@ def test_a_file_in_use_is_deleted_only_after_it_is_replaced_and_retrained(exampl
     content = b"".join(example.editor.get(f"files/{old.pk}/original/").streaming_content)
     new = upload(content + b"\n", "june.csv", f"datasets/{old.pk}/replacement/")
     assert "Retrain, then delete" in deleting().json()["error"]["message"]
-    assert "made before this file was last read" in example.reporter.get(f"files/{new}/").text
+    assert "do not reflect this file yet" in example.reporter.get(f"files/{new}/").text
     recipes.retrain(example.reporter.member)
     work()
     assert not Job.objects.exclude(state="done").exists()
