@@ -28,6 +28,7 @@ def test_a_sale_is_told_on_the_lead_and_under_earlier_work(story):
     form = {"action": "verdict", "dataset": "parcels", "left_key": "P6", "right_key": "A5", "same": "same"}
     assert "set aside" not in story.team.reporter.post(f"review/leads/{story.holding('P6')['id']}/", form).text
     assert story.rows("P6") == ["A5", "P6"]
+    assert "added by a verdict" in pane(story, "P6")
 
 
 def test_rows_that_have_gone_are_told_at_no_cost_in_queries(story):
