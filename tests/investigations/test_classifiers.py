@@ -85,6 +85,7 @@ def test_from_a_failed_audit_to_a_measure_that_the_packet_reproduces(desk, teach
     api, number = teach(**TEXT, label="class", target="urgent", kinds=MARKS)
     page, reporter = f"measures/text/{number}/", desk.reporter
     assert "Source marks (Newswire)" in desk.viewer.get(page).text
+    assert "A high score means “urgent”" in reporter.get(page).text
     assert "fails its audit" in reporter.api("POST", f"{api}measures/", COLUMNS).text
     assert reporter.api("GET", f"{api}model.npz").status_code == 400
     reporter.post(f"{page}act/", {"action": "leave_out", "kind": "Source marks"})
