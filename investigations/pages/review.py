@@ -47,9 +47,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         **_list_context(request, leads, view, listed) | lead,
         team=team,
         after_retrain=f"{request.path}?{urlencode([*view.parameters(), ('retrained', '')])}",
-        requests=desk.records_requests(member).prefetch_related(None).filter(answered_on=None)
-        if member.is_reporter
-        else (),
+        set_aside=desk.set_aside(leads) if "retrained" in request.GET and member.is_reporter else None,
         choices={
             "status": Status.choices,
             "labelled": LABELLED.items(),
