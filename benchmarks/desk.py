@@ -61,10 +61,13 @@ def upload_and_rank(page, files):
     page.locator("article.lead").wait_for()
 
 
-# From the key to the next lead being in the page, as the browser measures it.
+# From the key until the frame with the next lead has been drawn, as the browser measures it.
 PRESS = """key => new Promise(done => {
     const start = performance.now();
-    const watcher = new MutationObserver(() => done(performance.now() - start));
+    const watcher = new MutationObserver(() => {
+        watcher.disconnect();
+        requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+    });
     watcher.observe(document.getElementById("pane"), {childList: true});
     document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
