@@ -55,7 +55,7 @@ def test_two_reporters_at_once(newsroom, accessible):
     cora.keyboard.press("c")
     cora.keyboard.type("2 of these look like a duplex")
     cora.keyboard.press("Control+Enter")
-    expect(cora.locator(".list").get_by_text("2 of these look like a duplex")).to_be_visible()
+    expect(cora.locator(".list").get_by_text("2 of these look like a duplex")).to_be_in_viewport()
     cora.keyboard.type("a]n")
     expect(cora.get_by_text("Different, says Cora")).to_be_visible()
     expect(cora.get_by_text("do not reflect a verdict")).to_be_visible()

@@ -56,8 +56,10 @@ export async function openNext(ids) {
 
 export async function act(id, fields) {
   const fragment = await post(`leads/${id}/`, fields);
-  if (new URLSearchParams(fields).get("action") === "note") drafts.delete(id);
+  const isNote = fields.action === "note";
+  if (isNote) drafts.delete(id);
   show(fragment.querySelector(".lead"));
+  if (isNote) pane.querySelector("form:has(#note) ~ .list > li")?.scrollIntoView({ block: "nearest" });
 }
 
 pane.addEventListener("input", ({ target }) => target.id === "note" && drafts.set(leadId(), target.value));
