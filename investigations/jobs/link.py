@@ -34,8 +34,8 @@ def link_folders(
         inputs = {"recipe": recipe.model_dump(mode="json"), "tables": {n: each.folder for n, each in readings.items()}}
         names = sorted(signatures, key=lambda name: -rows[name])
         # Kept from the first attempt, so that a new measure in the recipe does not start the linking again.
-        tasks = [{**inputs, "name": name, "weight": rows[name], "signature": signatures[name]} for name in names]
-        links = [attempt.once(task["signature"], task.copy) for task in tasks]
+        tasks = {signatures[name]: {**inputs, "name": name, "weight": rows[name]} for name in names}
+        links = [attempt.once(each, partial(dict, task, signature=each)) for each, task in tasks.items()]
         results = attempt.share_out("link", links, 0, end)
         return {name: result["folder"] for name, result in zip(names, results, strict=True)}
     folders, done = {}, 0.0
