@@ -33,6 +33,7 @@ class Changes(Shape):
     reason = serializers.CharField(required=False, allow_blank=True, help_text="Needed for `ruled_out`.")
     assignee = serializers.IntegerField(required=False, allow_null=True, help_text="A user's id.")
     request = serializers.IntegerField(required=False, help_text="A records request that is to cover them.")
+    off_request = serializers.IntegerField(required=False, help_text="A records request to take them off.")
 
 
 class LabelFile(Shape):
@@ -108,6 +109,8 @@ class DecisionsView(InvestigationView):
 
 @transaction.atomic
 def _apply(leads: Leads, positions: list[int], changes: dict[str, Any]) -> None:
+    if "off_request" in changes:
+        records_requests.uncover(leads, changes["off_request"], positions)
     if "request" in changes:
         records_requests.cover(leads, changes["request"], positions)
     if "label" in changes:

@@ -56,9 +56,15 @@ class GoneLead(Shape):
     history = shapes.Event(many=True, source="events")
 
 
+class SuspendedVerdict(VerdictSerializer):
+    left_name_now = serializers.CharField(allow_null=True, help_text="Null if the row has gone.")
+    right_name_now = serializers.CharField(allow_null=True)
+    leads = serializers.ListField(child=serializers.CharField(), help_text="The leads that hold its primary rows.")
+
+
 class EarlierWork(Shape):
     leads = GoneLead(many=True)
-    verdicts = VerdictSerializer(many=True)
+    verdicts = SuspendedVerdict(many=True)
 
 
 class ActivityEntry(Shape):
@@ -124,7 +130,17 @@ class EarlierWorkView(InvestigationView):
     @extend_schema(summary="Decisions whose rows are in no lead now", responses=EarlierWork)
     def get(self, request: Request) -> Response:
         leads = Leads(self.member)
-        return Response(EarlierWork({"leads": desk.gone(leads), "verdicts": desk.lost_verdicts(leads)}).data)
+        verdicts = [
+            {
+                **vars(one.verdict),
+                "author": one.verdict.author,
+                "left_name_now": one.rows[0].name_now,
+                "right_name_now": one.rows[1].name_now,
+                "leads": list(one.leads),
+            }
+            for one in desk.suspended_verdicts(leads)
+        ]
+        return Response(EarlierWork({"leads": desk.gone(leads), "verdicts": verdicts}).data)
 
 
 class ActivityView(InvestigationView):

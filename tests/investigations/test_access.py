@@ -170,6 +170,8 @@ def test_no_id_or_search_reaches_another_investigation(example, elsewhere):
         editor.api("POST", "decisions/", {"leads": [elsewhere["lead_id"]], "label": 1}),
         editor.api("POST", "decisions/", {"leads": [mine], "assignee": elsewhere["user_id"]}),
         editor.api("POST", "decisions/", {"leads": [mine], "request": elsewhere["request_id"]}),
+        editor.api("POST", "decisions/", {"leads": [mine], "off_request": elsewhere["request_id"]}),
+        editor.post("review/hold/", {"ranking": elsewhere["ranking_id"], "lead": elsewhere["lead_id"]}),
         editor.api("PATCH", f"requests/{elsewhere['request_id']}/", {"agency": "Mine"}),
         editor.get("review/export/", {"ranking": elsewhere["ranking_id"]}),
         editor.post("review/open/", {"ranking": elsewhere["ranking_id"], "lead": elsewhere["lead_id"]}),

@@ -70,6 +70,8 @@ def test_a_lead_is_put_on_a_records_request_and_taken_off_after_its_rows_changed
     assert reporter.api("GET", "requests/").json()["results"][0]["leads"] == [story.holding("P5")["id"]]
     assert story.holding("P4")["status"] == "records_requested"
     assert reporter.get("activity/").text.count("took the lead off") == 1
+    reporter.api("POST", "decisions/", {"leads": [story.holding("P5")["id"]], "off_request": request["id"]})
+    assert reporter.api("GET", "requests/").json()["results"][0]["leads"] == []
 
 
 @pytest.mark.parametrize(("is_address", "marked"), [(True, ["41"]), (False, ["41 N", "LN"])])

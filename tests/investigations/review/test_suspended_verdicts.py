@@ -24,6 +24,9 @@ def test_a_sale_is_told_on_the_lead_and_under_earlier_work(story):
         assert "P6 now has" not in page
     assert [RENEW in pane(story, "P6", person) for person in ("reporter", "viewer")] == [True, False]
     assert "set aside" not in pane(story, "P4")
+    [told] = story.team.reporter.api("GET", "earlier-work/").json()["verdicts"]
+    assert (told["right_name"], told["right_name_now"]) == ("PEMBERTON HOLDINGS LLC", "NDIAYE PHILIPPA")
+    assert told["leads"] == [story.holding("P6")["id"]]
 
     form = {"action": "verdict", "dataset": "parcels", "left_key": "P6", "right_key": "A5", "same": "same"}
     assert "set aside" not in story.team.reporter.post(f"review/leads/{story.holding('P6')['id']}/", form).text
