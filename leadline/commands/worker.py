@@ -23,8 +23,6 @@ def command(queues: tuple[str, ...], threads: int | None, slot: str | None) -> N
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Until there is a job to give back, Ctrl-C needs no traceback.
     # Arrow's allocator holds freed memory for a while, which adds a gigabyte to the peak of reading a large file.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
-    # Celery would run Django's checks, which import every page: a worker serves none.
-    os.environ["CELERY_SKIP_CHECKS"] = "1"
     if threads:
         # Each library reads its variable when it is first imported.
         os.environ.update(dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads)))
