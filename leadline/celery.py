@@ -4,8 +4,8 @@ import logging
 from typing import Any
 
 import pyarrow as pa
+from django.conf import settings
 from django.db import close_old_connections
-from kombu.transport.sqlalchemy import Transport
 
 from leadline.startup import load_django
 
@@ -14,8 +14,10 @@ load_django()
 from investigations.jobs import runner  # noqa: E402
 from investigations.services import broker  # noqa: E402
 
-# The embedded broker is polled. The default, a second, would be most of a retrain.
-Transport.polling_interval = 0.05
+if not settings.REDIS_URL:
+    from leadline import embedded_broker
+
+    embedded_broker.install()
 
 app = broker.celery_app()
 logger = logging.getLogger(__name__)
