@@ -99,7 +99,9 @@ def browser():
     """For one module only: Playwright keeps an event loop running, under which Django opens other connections."""
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    # The headless shell has the same engine without the windows and menus, which take a third of a test's time.
+    found = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
+    chromium = require(next(found, None), "Chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
