@@ -5,7 +5,6 @@ import pytest
 from tests.browser.network import forgive, hold_next
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.scripts
 
 
 def test_a_failure_is_told_and_changes_nothing(newsroom):

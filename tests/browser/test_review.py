@@ -26,6 +26,7 @@ def at_the_desk(newsroom, name):
     return page
 
 
+@pytest.mark.both_databases
 def test_two_reporters_at_once(newsroom, accessible):
     leads = [lead["id"] for lead in newsroom.api("leads/").json()["results"]]
     rafael = at_the_desk(newsroom, "Rafael")
@@ -85,6 +86,7 @@ def test_two_reporters_at_once(newsroom, accessible):
     expect(cora.locator(".lead-head .stats")).to_contain_text(re.compile(r"Rank\s*3"))
 
 
+@pytest.mark.both_databases
 def test_the_editors_day(newsroom, accessible):
     leads = newsroom.api("leads/").json()["results"]
     for name, key in [("Rafael", "9"), ("Cora", "2")]:

@@ -23,8 +23,9 @@ def pytest_collection_modifyitems(config, items):
 
 
 def uses_database(test):
-    if test.get_closest_marker("scripts"):
-        return False
+    """The pages' own tests already meet both databases, so few of the slow ones in a browser need to."""
+    if "browser" in test.fixturenames:
+        return test.get_closest_marker("both_databases")
     return DJANGO_FIXTURES & {*test.fixturenames} or test.get_closest_marker("django_db")
 
 

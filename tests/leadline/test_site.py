@@ -1,6 +1,7 @@
 from contextlib import closing
 from http.client import HTTPConnection
 
+from tests.harness.client import Client
 from tests.harness.site import Site
 
 
@@ -10,6 +11,14 @@ def test_a_real_site_serves_a_styled_accessible_page(site, page, accessible):
     assert page.url == f"{site.url}/"
     assert page.evaluate("document.styleSheets[0].cssRules.length") > 0
     accessible(page)
+
+
+def test_the_demo_is_built_with_no_server_running(tmp_path):
+    with Site(tmp_path) as site:
+        investigation = site.run("demo", "--owner=edith@example.org")
+        client = Client(site.start("--no-workers"), site.run("token", "edith@example.org"), investigation)
+        assert len(client.leads()) == 100
+        assert {job["state"] for job in client.json("GET", "jobs/")["results"]} == {"done"}
 
 
 def test_behind_a_tls_proxy_plain_requests_are_sent_on_and_cookies_are_secure(tmp_path):

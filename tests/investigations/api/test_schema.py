@@ -10,6 +10,8 @@ from django.core.cache import cache
 from django.core.management import call_command
 from rest_framework.throttling import UserRateThrottle
 
+from tests.harness.client import Client
+
 
 def test_the_schema_validates_without_warnings():
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=(schema := io.StringIO()))
@@ -46,8 +48,10 @@ def test_json_that_no_database_can_store_is_refused(team, body, status):
     assert team.editor.api("PATCH", "", body, content_type="application/json").status_code == status
 
 
-def test_generated_requests_give_no_server_error(site, tmp_path):
-    investigation = site.run("demo", "--owner=fuzzed@example.org")
+def test_generated_requests_give_no_server_error(site, county, tmp_path):
+    client = Client.create(site, site.token("fuzzed@example.org")).load(county / "recipe.toml")
+    client.finish(client.retrain())
+    investigation = client.id
     token = site.run("token", "fuzzed@example.org", "--write", f"--investigation={investigation}")
 
     def first(resource):

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from investigations import downloads
+from investigations.services import recipes
 from leadline.cli import main
 
 
@@ -81,6 +82,7 @@ def test_an_export_is_sent_whole_with_its_length_or_not_at_all(example, monkeypa
 @pytest.mark.parametrize("link_again", [False, True])
 def test_the_packet_makes_the_same_ranking_again(example, work, tmp_path, monkeypatch, link_again):
     editor = example.editor
+    recipes.change(editor.member, lambda recipe: recipe.changed(formulas=[]), "dropped what is slow to fit again")
     leads = [lead["id"] for lead in editor.api("GET", "leads/", {"limit": 8}).json()["results"]]
     for place, lead in enumerate(leads):
         editor.api("PUT", f"leads/{lead}/label/", {"value": place})
