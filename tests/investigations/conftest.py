@@ -12,6 +12,7 @@ from rest_framework.test import APIClient
 
 from investigations import access, files
 from investigations.models import Investigation, Job, Membership, Role, User
+from investigations.pipeline.example import studies
 from investigations.services import jobs, tokens
 
 INVESTIGATION = uuid.UUID("11111111-1111-4111-8111-111111111111")
@@ -86,7 +87,7 @@ def built_example(tmp_path_factory):
 
 
 @pytest.fixture
-def example(team, work, built_example):
+def example(team, work, built_example, monkeypatch):
     """The team's investigation holding a small example, ranked. The real jobs build it once; later tests get a copy."""
     home = files.local(files.new_folder(INVESTIGATION, "any")).parent
     if "rows" in built_example:
@@ -94,6 +95,7 @@ def example(team, work, built_example):
         for row in serializers.deserialize("json", built_example["rows"]):
             row.save()
         return team
+    monkeypatch.setattr(studies, "FORMULA_TERMS", 3)  # The whole formula would take most of the time.
     jobs.start(team.editor.member, "example", {"permits": EXAMPLE_PERMITS}, queue="heavy")
     work()
     assert [job.message for job in Job.objects.exclude(state="done")] == []

@@ -5,6 +5,8 @@ from investigations.pipeline.measures import Summary
 from investigations.pipeline.model_recipes import FormulaRecipe, RatioStudyRecipe
 from investigations.pipeline.recipe import Recipe
 
+FORMULA_TERMS = 15
+
 
 def with_studies(recipe: Recipe) -> Recipe:
     """An over-65 exemption gives away the owner's age, so it is marked sensitive and left out of the ranking."""
@@ -16,7 +18,7 @@ def with_studies(recipe: Recipe) -> Recipe:
         explain="sale_price",
         using=("property_class", "living_area", "lot_area", "bedrooms", "year_built", "condition"),
         place=("longitude", "latitude"),
-        max_terms=15,
+        max_terms=FORMULA_TERMS,
     )
     ratios = RatioStudyRecipe(name="Assessments", dataset="parcels", assessed="assessed_value", price="sale_price")
     relevant = ["Homestead exemptions", "Exemptions on whole-home rentals", "living_area", "condition", "year_built"]
