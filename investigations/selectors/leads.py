@@ -293,13 +293,20 @@ def _sorted_by_column(stored: StoredRanking, column: str, descending: bool) -> P
 
 
 def _sorted_by(values: Any, order: Positions, descending: bool) -> Positions:
-    """Missing values last, and ties by rank. Sorting packed keys is several times quicker than a stable argsort."""
+    """Missing values last, and ties by rank."""
     ranked = _series(values).take(order)
     known = ranked.notna().to_numpy()
     numbers = ranked[known] if pd.api.types.is_numeric_dtype(ranked) else pd.factorize(ranked[known], sort=True)[0]
-    levels = np.unique(numbers, return_inverse=True)[1]
-    keys = np.sort((-levels if descending else levels) << 32 | np.flatnonzero(known))
-    return np.concatenate([order[keys & 0xFFFFFFFF], order[~known]])
+    places = _stable_order(np.asarray(numbers, np.float64) * (-1 if descending else 1))
+    return np.concatenate([order[known][places], order[~known]])
+
+
+def _stable_order(numbers: NDArray[np.float64]) -> Positions:
+    """A stable argsort is quick only on what is nearly in order, which sorting packed 32-bit values first achieves."""
+    with np.errstate(over="ignore"):
+        bits = (numbers.astype(np.float32) + 0).view(np.int32).astype(np.int64)  # Adding makes -0 a plain 0.
+    rough = np.sort(np.where(bits < 0, bits ^ 0x7FFFFFFF, bits) << 32 | np.arange(len(bits))) & 0xFFFFFFFF
+    return np.asarray(rough[np.argsort(numbers[rough], kind="stable")])
 
 
 @lru_cache(maxsize=4)

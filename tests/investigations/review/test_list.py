@@ -3,6 +3,7 @@
 import io
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.db import connection
@@ -10,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from investigations.models import OpenLead
+from investigations.selectors.leads import _stable_order
 
 BACKGROUND = {"headers": {"HX-Request": "true"}}
 
@@ -213,3 +215,10 @@ def test_amounts_and_names_may_be_typed_as_people_write_them(story):
     assert reporter.api("GET", "leads/", {"where": "Total value>=2,5"}).status_code == 400
     form = {"of": "Total value", "test": "at_least", "value": "250,000"}
     assert "Drops 2 of 5 leads" in reporter.post("measures/filters/new/", form, headers={"HX-Request": "true"}).text
+
+
+def test_the_quick_sort_agrees_with_a_stable_one_on_ties_near_ties_and_extremes():
+    rng = np.random.default_rng(0)
+    awkward = [0.0, -0.0, 1e-300, -1e-300, 1e300, -1e300, 2e300, np.inf, -np.inf, 1.0, 1 + 1e-12, -1.0, -1 - 1e-12]
+    numbers = rng.choice(np.concatenate([awkward, rng.normal(size=20)]), 2000)
+    assert _stable_order(numbers).tolist() == sorted(range(len(numbers)), key=numbers.__getitem__)
