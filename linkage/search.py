@@ -41,8 +41,9 @@ class Search:
         """Where a slice's rows fall in each tree."""
         counts = [np.zeros(len(index.parents), np.int32) for index in self.indexes]
         reached: list[list[Array]] = [[] for _ in self.indexes]
-        for start in range(0, len(right) + 1, BATCH):
-            hashes = self.plan.hashes(right.slice(start, start + BATCH))
+        size = max(BATCH, 2 * len(self.left))  # A larger tree needs more rows to repay fetching it into the cache.
+        for start in range(0, len(right) + 1, size):
+            hashes = self.plan.hashes(right.slice(start, start + size))
             for tree, index in enumerate(self.indexes):
                 found = index.descend(self.plan.trees[tree], hashes, counts[tree])
                 reached[tree].append(found + np.array([start, 0], np.int32))

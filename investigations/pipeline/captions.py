@@ -73,7 +73,8 @@ def _familiarity(texts: pa.Array, wanted: Flags) -> Numbers:
 def _words_of(texts: pa.Array) -> tuple[Positions, Positions]:
     """Each pair of a text's place and a word's number, once."""
     split = words(texts)
-    pairs = np.unique(np.asarray(pc.list_parent_indices(split), np.int64) << 32 | encode(split.flatten())[0])
+    pairs = np.sort(np.asarray(pc.list_parent_indices(split), np.int64) << 32 | encode(split.flatten())[0])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique would hash them, which takes ten times as long.
     return pairs >> 32, pairs & 0xFFFFFFFF
 
 

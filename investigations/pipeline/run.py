@@ -1,6 +1,7 @@
 """Makes a run: the leads that a recipe finds in its tables, with their ids and measures, ready to be ranked."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -60,10 +61,12 @@ def build_run(
     folder.mkdir(parents=True, exist_ok=True)
 
     report(0.15, "Recognising leads from earlier runs")
-    _write_members(folder, leads, grouped)
-    manifest = _write_leads(folder, recipe, tables, leads, grouped, ranked, previous)
-    report(0.3, "Indexing names and addresses")
-    write_index(folder / "search.arrow", _searchable(filtered.scope, grouped), ranked)
+    with ThreadPoolExecutor(1) as pool:  # The two halves take about as long as each other.
+        indexing = pool.submit(write_index, folder / "search.arrow", _searchable(filtered.scope, grouped), ranked)
+        _write_members(folder, leads, grouped)
+        manifest = _write_leads(folder, recipe, tables, leads, grouped, ranked, previous)
+        report(0.3, "Indexing names and addresses")
+        indexing.result()
     measures, frame = _write_measures(folder, filtered, part_of(progress, 0.4, 0.55))
     summary = _summary(recipe, tables, leads, filtered) | {
         "new_leads": manifest.pop("new_leads"),
@@ -240,10 +243,10 @@ def _summary(recipe: Recipe, tables: Tables, leads: Leads, filtered: Filtered) -
         matched = int(np.isin(leads.primary.lead, members.lead).sum())
         datasets[dataset] = {
             "rows": len(tables[dataset]),
-            "linked_rows": len(np.unique(members.row)),
+            "linked_rows": int(np.count_nonzero(np.bincount(members.row))),
             "matched": matched,
             "unmatched": primary_rows - matched,
-            "matched_leads": len(np.unique(members.lead)),
+            "matched_leads": int(np.count_nonzero(np.bincount(members.lead))),
         }
     return {
         "leads": len(filtered.kept),

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ Mask = NDArray[np.bool_]
 MAX_THREADS = 4
 # To take more than this share of a column's rows, copying it is cheaper than putting the rows in order.
 MANY_ROWS = 1 / 16
+# Fewer cells than this are searched sooner than threads can be started.
+THREADED_ROWS = 100_000
 # The most that one array of Arrow's plain string type holds.
 MAX_STRING_BYTES = 2**31 - 1
 
@@ -115,7 +118,9 @@ def cells_at(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[list[st
 def rows_matching(column: pa.ChunkedArray, rows: Integers, pattern: str) -> Integers:
     if not len(rows):
         return rows
-    return rows[to_mask(pc.match_substring_regex(take_rows(column, rows), pattern, ignore_case=True))]
+    match, chunks = partial(pc.match_substring_regex, pattern=pattern, ignore_case=True), take_rows(column, rows).chunks
+    found = in_threads(match, chunks) if len(rows) > THREADED_ROWS else map(match, chunks)
+    return rows[to_mask(pa.chunked_array(list(found)))]
 
 
 def in_threads[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

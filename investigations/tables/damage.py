@@ -16,7 +16,8 @@ ASK_AGAIN = "Ask for the file again, as it was before a spreadsheet saved it."
 # UTF-8 or another alphabet that was read as Windows-1252, or a character that some program gave up on.
 GARBLED = r"[ÃÂ][\x{80}-\x{BF}‘’“”–—€‰]|â€|[À-ÿ]{5}|\x{FFFD}"
 MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-LONG_ID = r"^[1-9][0-9]{16,}$"
+EXACT_DIGITS = 16
+LONG_ID = rf"^[1-9][0-9]{{{EXACT_DIGITS},}}$"
 SHORT_ZIP = r"^[1-9](?:[0-9]{2,3}(?:-[0-9]{4})?|[0-9]{7})(?:\.0)?$"
 # Portals cut a download off at a round number of rows.
 EXPORT_LIMITS = (1_000, 2_000, 5_000, 10_000, 50_000, 100_000, 500_000, 1_000_000)
@@ -33,10 +34,13 @@ def column_damage(column: Column, distinct: Distinct) -> Iterator[Finding]:
 
 def _signs(column: Column, distinct: Distinct) -> Iterator[tuple[str, str, str]]:
     """The kinds of harm that this column could have come to, each with its pattern and what to say."""
-    if column.role in ("id", "code", "zip"):
+    # Looking for one character in all the text spares most columns the patterns.
+    text, is_label = text_bytes(distinct.values) if len(distinct.values) else b"", column.role in ("id", "code", "zip")
+    if is_label and b"+" in text:
         yield "exponent_ids", r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+$", f"The last digits are lost. {ASK_AGAIN}"
+    if is_label and b"-" in text:
         yield "ids_as_dates", rf"^(?:[0-9]{{1,2}}-{MONTH}|{MONTH}-[0-9]{{2}})$", f"A code became a date. {ASK_AGAIN}"
-    if column.role == "id":
+    if column.role == "id" and (pc.max(pc.binary_length(distinct.values)).as_py() or 0) > EXACT_DIGITS:
         long = distinct.matching(LONG_ID)
         if long.any() and distinct.matching(r"^[1-9][0-9]{14}0+$")[long].all():
             yield "rounded_ids", LONG_ID, f"Every digit after the 15th is 0. {ASK_AGAIN}"
@@ -47,7 +51,7 @@ def _signs(column: Column, distinct: Distinct) -> Iterator[tuple[str, str, str]]
             "zip" in words or distinct.matching(r"^\d{5}").any()
         ):
             yield "short_zips", SHORT_ZIP, "A zero in front seems to have been lost."
-    if len(distinct.values) and not text_bytes(distinct.values).isascii():
+    if not text.isascii():
         yield "garbled", GARBLED, "The letters are garbled. Choose another encoding, or ask for the file again."
 
 
