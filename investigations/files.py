@@ -7,6 +7,7 @@ import re
 import secrets
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,7 @@ MANIFEST = ".manifest.json"
 FORMAT = 1
 FOLDER_NAME = re.compile(r"[0-9a-f-]{36}/[\w-]+-\d+-[0-9a-f]{12}")
 STORING_THREADS = 4
+FLUSH_SECONDS = 0.2
 # A scratch folder is made a moment before it is locked.
 SCRATCH_GRACE_SECONDS = 5
 
@@ -41,13 +43,17 @@ def age_in_seconds(folder: str) -> float:
     return time.time() - int(folder.rsplit("-", 2)[1])
 
 
-def store(local: Path, folder: str) -> None:
-    """Move a finished tree in. When this returns it would outlive a power cut, so the database may point to it."""
+def store(local: Path, folder: str, *, lasting: bool = True) -> None:
+    """Move a finished tree in. When this returns it would outlive a power cut, so the database may point to it.
+
+    Work in progress is not `lasting`. No backup holds it, so it needs checksums only to be copied out of a bucket.
+    """
     paths = [path for path in sorted(local.rglob("*")) if path.is_file() and path != local / MANIFEST]
-    # A link's stages store gigabytes. Flushing waits for the disk while hashing uses the cores, so they overlap.
+    # Flushing waits for the disk while hashing uses the cores, so they overlap.
     with ThreadPoolExecutor(STORING_THREADS) as flushing, ThreadPoolExecutor(STORING_THREADS) as hashing:
-        flushed, names = flushing.map(_flush, paths), [path.relative_to(local).as_posix() for path in paths]
-        checksums = dict(zip(names, hashing.map(checksum, paths), strict=True))
+        flushed, hashed = flushing.map(_flush, paths), paths if lasting or not _is_on_disk() else []
+        names = [path.relative_to(local).as_posix() for path in hashed]
+        checksums = dict(zip(names, hashing.map(checksum, hashed), strict=True))
         list(flushed)
     (local / MANIFEST).write_text(json.dumps({"format": FORMAT, "sha256": checksums}))
     if _is_on_disk():
@@ -114,6 +120,27 @@ def scratch() -> Iterator[Path]:
             yield holder / "work"
     finally:
         shutil.rmtree(holder, ignore_errors=True)
+
+
+@contextmanager
+def flushed_meanwhile(folder: Path) -> Iterator[None]:
+    """Flush a folder's files while more are being made, so that `store` has little to wait for."""
+    over = threading.Event()
+
+    def flush_all() -> None:
+        while not over.wait(FLUSH_SECONDS):
+            for path in folder.iterdir():
+                with suppress(FileNotFoundError):
+                    if not path.is_symlink():
+                        _flush(path)
+
+    with ThreadPoolExecutor(1) as pool:
+        flushing = pool.submit(flush_all)
+        try:
+            yield
+        finally:
+            over.set()
+        flushing.result()  # A disk reports a failed write only once.
 
 
 def clear_scratch() -> None:

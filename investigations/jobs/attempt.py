@@ -61,14 +61,15 @@ class Attempt:
         return lambda share, phrase: self.progress(start + share * (end - start), phrase)
 
     @contextmanager
-    def folder(self, what: str) -> Iterator[tuple[Path, str]]:
+    def folder(self, what: str, *, lasting: bool = True) -> Iterator[tuple[Path, str]]:
         """A folder to fill and its name in the store, where it goes when the block ends."""
         name = files.new_folder(self.job.investigation_id, what)
         with files.scratch() as path:
-            yield path, name
+            with files.flushed_meanwhile(path):
+                yield path, name
             self.progress(*self.report)
             self.folders.append(name)
-            files.store(path, name)
+            files.store(path, name, lasting=lasting)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

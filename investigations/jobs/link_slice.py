@@ -12,7 +12,7 @@ from investigations.models import Job
 from investigations.pipeline import link_inputs, parse_recipe
 from investigations.tables import StoredTable
 from linkage import Links
-from linkage.stages import run_stage
+from linkage.stages import STAGES, run_stage
 
 TITLE = "Finding matches"
 
@@ -29,7 +29,8 @@ def run_parts(attempt: Attempt, link: Mapping[str, Any], task: Mapping[str, Any]
     tables = {each: StoredTable(files.local(link["tables"][each])) for each in (recipe.primary, name)}
     primary, other, spec, verdicts = link_inputs(recipe, name, tables)
     left, right = primary.cells, None if other is None else other.cells
-    with attempt.folder("links") as (output, folder), files.scratch() as shared:
+    is_last = task["stage"] == STAGES[-1].name
+    with attempt.folder("links", lasting=is_last) as (output, folder), files.scratch() as shared:
         for earlier in task["earlier"]:
             for path in files.local(earlier).glob("[!.]*"):
                 (shared / path.name).symlink_to(path)
@@ -49,7 +50,7 @@ def run_parts(attempt: Attempt, link: Mapping[str, Any], task: Mapping[str, Any]
                 progress=lambda _, phrase: attempt.progress(0, phrase),
             )
 
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        with files.flushed_meanwhile(shared), ThreadPoolExecutor(pa.cpu_count()) as pool:
             links, *_ = pool.map(run, task["parts"])
         if links is not None:
             links.save(output)

@@ -30,8 +30,8 @@ def pass_gate(point):
 
 
 @contextmanager
-def gated_folder(self, what):
-    with folder(self, what) as written:
+def gated_folder(self, what, **options):
+    with folder(self, what, **options) as written:
         yield written
         pass_gate(f"{self.job.kind} writing {what}")
     pass_gate(f"{self.job.kind} stored {what}")

@@ -1,6 +1,8 @@
+import errno
 import os
 import subprocess
 import sys
+import threading
 import uuid
 from pathlib import Path
 
@@ -81,3 +83,16 @@ def test_scratch_left_by_a_dead_process_is_cleared_and_a_live_one_s_is_not(monke
         files.clear_scratch()
         assert live.exists()
     assert not Path(left).exists()
+
+
+def test_a_write_that_fails_while_a_folder_is_being_filled_is_not_forgotten(tmp_path, monkeypatch):
+    failed = threading.Event()
+
+    def fail(descriptor):
+        failed.set()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    (tmp_path / "part").write_text("rows")
+    with pytest.raises(OSError, match="No space"), files.flushed_meanwhile(tmp_path):
+        failed.wait(30)

@@ -25,3 +25,5 @@ def test_a_link_cut_into_slices_gives_the_same_links_and_leaves_no_work_behind(
     assert stored_links() == whole
     kept = {folder for folder in files.stored_folders() if folder.startswith(f"{example.id}/links-")}
     assert kept == set(LinkSet.objects.values_list("folder", flat=True))
+    for folder in kept:  # Only the work in progress goes without checksums.
+        assert "pairs.parquet" in (files.local(folder) / files.MANIFEST).read_text()
