@@ -13,7 +13,7 @@ from investigations import files
 from investigations.jobs.attempt import Attempt
 from investigations.jobs.link_slice import run_parts
 from investigations.models import Reading
-from investigations.pipeline import Recipe, link_dataset
+from investigations.pipeline import Recipe, link_dataset, parse_recipe
 from investigations.selectors import recipes
 from investigations.selectors.stored import stored_table
 from linkage.stages import STAGES, slice_count
@@ -47,6 +47,8 @@ def link_folders(
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
+    if attempt.arguments["weight"] <= settings.SLICE_ROWS:
+        return _link_whole(attempt)
     parts, at_once = attempt.once("plan", partial(_plan, attempt.arguments))
     folders: list[str] = []
     done = 0.0
@@ -68,6 +70,15 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
         return {"folder": links}
 
     return publish
+
+
+def _link_whole(attempt: Attempt) -> Callable[[], dict[str, Any]]:
+    """A small link beside a large one, such as the list's own repeats, needs no stage stored."""
+    link = attempt.arguments
+    tables = {name: stored_table(folder) for name, folder in link["tables"].items()}
+    with attempt.folder("links") as (path, folder):
+        link_dataset(parse_recipe(link["recipe"]), link["name"], tables, path, attempt.progress)
+    return lambda: {"folder": folder}
 
 
 def _plan(link: Mapping[str, Any]) -> list[int]:
