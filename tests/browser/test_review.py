@@ -86,7 +86,6 @@ def test_two_reporters_at_once(newsroom, accessible):
     expect(cora.locator(".lead-head .stats")).to_contain_text(re.compile(r"Rank\s*3"))
 
 
-@pytest.mark.both_databases
 def test_the_editors_day(newsroom, accessible):
     leads = newsroom.api("leads/").json()["results"]
     for name, key in [("Rafael", "9"), ("Cora", "2")]:

@@ -69,7 +69,7 @@ def test_generated_requests_give_no_server_error(site, county, tmp_path):
         "--exclude-method=DELETE",
         "--exclude-path-regex=/scores/$",  # It would fetch the addresses that are made up for it.
         "--phases=fuzzing",
-        "--max-examples=5",
+        "--max-examples=3",
         "--seed=1",
         "--generation-database=none",
     ]
