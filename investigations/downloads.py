@@ -2,15 +2,11 @@
 
 import tempfile
 from collections.abc import Callable
-from typing import BinaryIO, Literal, cast
+from typing import BinaryIO, cast
 
-import pyarrow as pa
 from django.conf import settings
 from django.http import FileResponse
 
-from investigations.tables import write_table
-
-Kind = Literal["csv", "xlsx"]
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -27,8 +23,8 @@ def download(name: str, write: Callable[[BinaryIO], object]) -> FileResponse:
     except BaseException:
         file.close()
         raise
+    return attachment(name, file)
+
+
+def attachment(name: str, file: BinaryIO) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=name, content_type=CONTENT_TYPES[name.rpartition(".")[2]])
-
-
-def download_table(stem: str, kind: Kind, table: pa.Table) -> FileResponse:
-    return download(f"{stem}.{kind}", lambda file: write_table(table, file, kind))

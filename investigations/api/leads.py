@@ -12,10 +12,9 @@ from rest_framework.response import Response
 
 from investigations.api import shapes
 from investigations.api.base import InvestigationView, Paging, Shape, page_of
-from investigations.downloads import CONTENT_TYPES, Kind, download, download_table
+from investigations.downloads import CONTENT_TYPES
 from investigations.errors import Invalid
 from investigations.models import Role, Status
-from investigations.selectors.exports import Layout
 from investigations.selectors.history import history
 from investigations.selectors.leads import Leads, Page
 from investigations.selectors.records import MOST_ROWS, sources
@@ -111,23 +110,19 @@ class LeadView(InvestigationView):
 
 class LeadsCsvView(InvestigationView):
     roles = {"GET": Role.REPORTER}
-    kind: Kind = "csv"
+    kind: outputs.Kind = "csv"
 
     @extend_schema(
         summary="The list as CSV", parameters=[ExportQuery], responses={(200, "text/csv"): OpenApiTypes.BINARY}
     )
     def get(self, request: Request) -> FileResponse:
         query = self.query(ExportQuery)
-        leads, layout = (
-            Leads(self.member, query.get("ranking")),
-            Layout(query["records"], query["notes"], query["labellers"]),
-        )
-        table = outputs.export(leads, View.parse(request.query_params), layout, request.build_absolute_uri)
-        return download_table("leads", self.kind, table)
+        layout = {name: query[name] for name in ("records", "notes", "labellers")}
+        return outputs.send(self.member, outputs.Order.of(request, "leads", self.kind, **layout))
 
 
 class LeadsXlsxView(LeadsCsvView):
-    kind: Kind = "xlsx"
+    kind: outputs.Kind = "xlsx"
 
     @extend_schema(
         summary="The list for Excel",
@@ -147,8 +142,8 @@ class PacketView(InvestigationView):
         responses={(200, CONTENT_TYPES["zip"]): OpenApiTypes.BINARY},
     )
     def get(self, request: Request) -> FileResponse:
-        leads, view = Leads(self.member, self.query(Filters).get("ranking")), View.parse(request.query_params)
-        return download("packet.zip", lambda file: outputs.packet(leads, view, file, request.build_absolute_uri))
+        self.query(Filters)
+        return outputs.send(self.member, outputs.Order.of(request, "packet", "zip"))
 
 
 routes = [

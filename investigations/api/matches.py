@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from investigations.api.base import InvestigationView, Paging, Shape, Started, page_of, started
-from investigations.downloads import download_table
 from investigations.errors import Invalid
 from investigations.models import Role
 from investigations.pipeline.recipe import DatasetName, MatchField
 from investigations.pipeline.schema import Part
 from investigations.selectors import matches, matching
 from investigations.selectors.stored import stored_table
+from investigations.services import outputs
 from investigations.services.matches import find, survey
 from linkage.spec import LOWEST_PROBABILITY, MOST_FIELDS
 
@@ -159,8 +159,8 @@ class UnmatchedFileView(InvestigationView):
         responses={(200, "text/csv"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, dataset: str) -> FileResponse:
-        table = matches.outcome(self.member, dataset).unmatched_table(**self.query(UnmatchedQuery))
-        return download_table(f"not-in-{dataset}", "csv", table)
+        self.query(UnmatchedQuery)
+        return outputs.send(self.member, outputs.Order.of(request, "unmatched", "csv", dataset=dataset))
 
 
 routes = [

@@ -1,20 +1,18 @@
-"""What is done to the list as a whole: retraining, acting on many leads, exporting, and importing labels."""
+"""What is done to the list as a whole: retraining, acting on many leads, and importing labels."""
 
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import path
 
-from investigations.downloads import download, download_table
 from investigations.errors import Invalid
 from investigations.models import Membership, Role
 from investigations.pages.guards import back, local_url, page
 from investigations.pages.lead import act_on
-from investigations.selectors import exports
 from investigations.selectors.leads import Leads
 from investigations.selectors.views import View
-from investigations.services import label_import, outputs, recipes
+from investigations.services import label_import, recipes
 
 
 @page(post=Role.REPORTER)
@@ -37,22 +35,6 @@ def act_on_many(request: HttpRequest, member: Membership) -> HttpResponse:
     return back(request, member)
 
 
-@page(get=Role.REPORTER)
-def export(request: HttpRequest, member: Membership) -> FileResponse:
-    query = request.GET
-    layout = exports.Layout(query.get("rows") == "records", "notes" in query, "labellers" in query)
-    table = outputs.export(Leads(member, query.get("ranking")), View.parse(query), layout, request.build_absolute_uri)
-    return download_table(
-        "records" if layout.records else "leads", "xlsx" if query.get("kind") == "xlsx" else "csv", table
-    )
-
-
-@page(get=Role.EDITOR)
-def packet(request: HttpRequest, member: Membership) -> FileResponse:
-    leads, view = Leads(member, request.GET.get("ranking")), View.parse(request.GET)
-    return download("packet.zip", lambda file: outputs.packet(leads, view, file, request.build_absolute_uri))
-
-
 @page(post=Role.REPORTER)
 def import_labels(request: HttpRequest, member: Membership) -> HttpResponse:
     if "file" not in request.FILES:
@@ -65,7 +47,5 @@ def import_labels(request: HttpRequest, member: Membership) -> HttpResponse:
 routes = [
     path("retrain/", retrain, name="retrain"),
     path("review/many/", act_on_many, name="act-on-many"),
-    path("review/export/", export, name="export"),
-    path("review/packet/", packet, name="packet"),
     path("review/import/", import_labels, name="import-labels"),
 ]

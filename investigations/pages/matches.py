@@ -4,10 +4,9 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from investigations.downloads import download_table
 from investigations.errors import Invalid
 from investigations.models import Membership, Role
 from investigations.pages.guards import page, show
@@ -98,12 +97,6 @@ def unmatched(request: HttpRequest, member: Membership, dataset: str) -> HttpRes
     )
 
 
-@page(get=Role.REPORTER)
-def export(request: HttpRequest, member: Membership, dataset: str) -> FileResponse:
-    table = matches.outcome(member, dataset).unmatched_table(request.GET.get("search", ""))
-    return download_table(f"not-in-{dataset}", "xlsx" if request.GET.get("kind") == "xlsx" else "csv", table)
-
-
 def _histogram(outcome: matches.Outcome) -> dict[str, Any] | None:
     counts = outcome.histogram
     if not any(counts):
@@ -160,5 +153,4 @@ routes = [
     path("matches/", overview, name="matches"),
     path("matches/with/<str:dataset>/pairs/", pairs, name="match-pairs"),
     path("matches/with/<str:dataset>/unmatched/", unmatched, name="unmatched"),
-    path("matches/with/<str:dataset>/unmatched/export/", export, name="export-unmatched"),
 ]

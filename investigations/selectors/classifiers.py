@@ -16,7 +16,7 @@ from investigations.pipeline import Recipe
 from investigations.pipeline.classifiers import PhotoSettings, Settings, parse_settings
 from investigations.pipeline.measures import Learned
 from investigations.selectors import albums, recipes
-from investigations.selectors.jobs import list_jobs
+from investigations.selectors.jobs import kept_folder, list_jobs
 from scoring.photos.model import PhotoModel
 
 if TYPE_CHECKING:
@@ -130,10 +130,10 @@ class Taught:
     def scores_file(self, job_id: UUID) -> Path:
         access.require(self.member, Role.REPORTER)
         jobs = list_jobs(self.member).filter(kind="score_column", arguments__classifier=self.classifier.pk)
-        folder = access.one(jobs.filter(state=Job.State.DONE), "finished scoring", pk=job_id).result["folder"]
-        if folder not in files.stored_folders():
+        folder = kept_folder(access.one(jobs.filter(state=Job.State.DONE), "finished scoring", pk=job_id))
+        if folder is None:
             raise NotFound("Scores are kept for a day. Score the column again.")
-        return files.local(folder) / SCORES
+        return folder / SCORES
 
 
 def list_classifiers(member: Membership, medium: str | None = None) -> list[Taught]:

@@ -1,6 +1,6 @@
 """Exactly what the list shows, as a table for a spreadsheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,11 @@ from investigations.selectors import recipes
 from investigations.selectors.leads import Leads, Positions
 from investigations.selectors.ledger import Decided
 from investigations.selectors.stored import run_readings
+from investigations.tables.arrays import in_threads
+
+# So that the memory needed does not grow with the list.
+LEADS_AT_A_TIME = 2**17
+OWN_COLUMNS = 25
 
 
 @dataclass(frozen=True)
@@ -25,15 +30,32 @@ class Layout:
     labellers: bool = False
 
 
-def export(leads: Leads, positions: Positions, layout: Layout, link_prefix: str) -> pa.Table:
+def export(leads: Leads, positions: Positions, layout: Layout, link_prefix: str) -> Iterator[pa.Table]:
+    """The table in parts, of which there is at least one."""
     access.require(leads.member, Role.REPORTER)
     extra = _decided_columns(leads, positions, layout)
     stale = np.isin(positions, list(leads.stale))
     extra["score_is_stale"] = pc.if_else(stale, "yes", pa.scalar(None, pa.string()))
-    extra["link"] = pc.binary_join_element_wise(link_prefix, leads.run.ids.take(positions).cast(pa.string()), "")
-    tables = recipes.tables(run_readings(leads.ranking.run))
+    tables, verdicts = recipes.tables(run_readings(leads.ranking.run)), leads.verdicts.within(leads.run).keyed
     build = record_table if layout.records else lead_table
-    return build(leads.stored, tables, positions, extra, leads.verdicts.within(leads.run).keyed)
+
+    def part(start: int) -> pa.Table:
+        some = slice(start, start + LEADS_AT_A_TIME)
+        ids = leads.run.ids.take(positions[some]).cast(pa.string())
+        columns = {name: column[some] for name, column in extra.items()}
+        columns["link"] = pc.binary_join_element_wise(link_prefix, ids, "")
+        return build(leads.stored, tables, positions[some], columns, verdicts)
+
+    return in_threads(part, range(0, len(positions) or 1, LEADS_AT_A_TIME))
+
+
+def shape(leads: Leads, positions: Positions, layout: Layout) -> tuple[int, int]:
+    """The table's rows, and about how many columns it has."""
+    run, tables = leads.run, recipes.tables(run_readings(leads.ranking.run))
+    if not layout.records:
+        return len(positions), OWN_COLUMNS + len(run.measures) + len(tables[run.recipe.primary].names)
+    rows = sum(int(run.row_counts(dataset, positions).sum()) for dataset in run.recipe.used_datasets)
+    return rows, OWN_COLUMNS + sum(len(table.names) for table in tables.values())
 
 
 def verification(lead: Decided) -> str:

@@ -1,10 +1,11 @@
 """Reading the state of background work."""
 
+from pathlib import Path
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from investigations import access
+from investigations import access, files
 from investigations.models import Investigation, Job, Membership
 
 
@@ -19,6 +20,12 @@ def unfinished_jobs(member: Membership) -> QuerySet[Job]:
 
 def get_job(member: Membership, job_id: UUID | str) -> Job:
     return access.one(list_jobs(member), "job", pk=job_id)
+
+
+def kept_folder(job: Job) -> Path | None:
+    """What a job made for downloading, until that is cleared away."""
+    folder = job.result.get("folder", "")
+    return files.local(folder) if folder in files.stored_folders() else None
 
 
 def latest(member: Membership, *kinds: str) -> Job | None:

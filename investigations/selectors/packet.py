@@ -17,9 +17,12 @@ from investigations.selectors.stored import run_readings
 from investigations.selectors.verdicts import verdicts
 
 ANSWERS = {True: "same", False: "different", None: "withdrawn"}
+EXPORTS = {"leads.csv": exports.Layout(notes=True, labellers=True), "records.csv": exports.Layout(records=True)}
 
 
-def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[tuple[str, str | bytes | pa.Table]]:
+def contents(
+    leads: Leads, positions: Positions, link_prefix: str
+) -> Iterator[tuple[str, str | bytes | pa.Table | Iterator[pa.Table]]]:
     """Each file's name, and its text or table."""
     access.require(leads.member, Role.EDITOR)
     run, ranking = leads.run, leads.ranking
@@ -30,8 +33,8 @@ def contents(leads: Leads, positions: Positions, link_prefix: str) -> Iterator[t
         for name, dataset in originals.items()
     }
     yield "README.txt", render_to_string("packet.txt", {"leads": leads, "count": len(positions), "files": file_names})
-    yield "leads.csv", exports.export(leads, positions, exports.Layout(notes=True, labellers=True), link_prefix)
-    yield "records.csv", exports.export(leads, positions, exports.Layout(records=True), link_prefix)
+    for name, layout in EXPORTS.items():
+        yield name, exports.export(leads, positions, layout, link_prefix)
     yield "history.csv", _history(leads, positions)
     yield "checksums.txt", "".join(f"{originals[name].checksum}  {file}\n" for name, file in file_names.items())
     yield "recipe.toml", recipe_toml(_recipe(leads, file_names))

@@ -1,7 +1,7 @@
 """The one writer of CSV and XLSX files: text stays text, numbers stay numbers, and Excel gets the accents right."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -23,25 +23,32 @@ COMMA, QUOTE, NOTHING, LINE_END = to_strings([",", '"', "", "\r\n"])
 
 
 def write_table(
-    table: pa.Table | Iterable[pa.Table | pa.RecordBatch], file: str | PathLike[str] | IO[bytes], kind: str = "csv"
+    table: pa.Table | Iterable[pa.Table | pa.RecordBatch],
+    file: str | PathLike[str] | IO[bytes],
+    kind: str = "csv",
+    advance: Callable[[float], object] = lambda rows: None,
 ) -> None:
-    """Writes to a path or a binary file. Of several batches there must be at least one, which may be empty."""
+    """Writes to a path or a binary file. Of several batches there must be at least one, which may be empty.
+
+    `advance` hears how many more rows' worth of the work is done.
+    """
     if kind not in ("csv", "xlsx"):
         raise TableError(f"A table is written as csv or xlsx, not as {kind}.")
     if isinstance(file, str | PathLike):
         with Path(file).open("wb") as opened:
-            write_table(table, opened, kind)
+            write_table(table, opened, kind, advance)
         return
     parts = iter([table] if isinstance(table, pa.Table | pa.RecordBatch) else table)
     first = next(parts)
     batches = _batches(chain([first], parts))
     if kind == "xlsx":
-        write_xlsx(first.schema.names, batches, file)
+        write_xlsx(first.schema.names, batches, file, advance)
         return
     # Without the mark, Excel reads the file as Windows-1252.
     file.write(codecs.BOM_UTF8 + _csv_lines([to_strings([name]) for name in first.schema.names]))
-    for lines in in_threads(_csv_lines, batches):
+    for count, lines in in_threads(lambda columns: (len(columns[0]), _csv_lines(columns)), batches):
         file.write(lines)
+        advance(count)
 
 
 def _batches(parts: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[list[pa.Array]]:

@@ -2,9 +2,8 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
 from typing import IO
 
 import pyarrow as pa
@@ -19,9 +18,12 @@ from investigations.tables.receipt import quoted
 
 MAX_CELL_CHARACTERS = 32_767
 MAX_COLUMNS = 16_384
+MAX_PLAIN_ZIP = 2**31 - 1
 # Excel keeps 15 digits of a number, and counts days rightly from 1 March 1900.
 MAX_EXACT = 10**15
 FIRST_DAY = 61
+# The share of the time that goes on making the XML. The rest goes on compressing it.
+RENDERING = 0.4
 CONTROL = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
 SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'
@@ -43,31 +45,46 @@ SHEET_START = (
     '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
     '<sheetFormatPr defaultColWidth="18" defaultRowHeight="15"/><sheetData>'
 )
+SHEET_END = b"</sheetData></worksheet>"
 
 
-def write_xlsx(names: list[str], batches: Iterable[list[pa.Array]], file: IO[bytes]) -> None:
+def write_xlsx(
+    names: list[str], batches: Iterable[list[pa.Array]], file: IO[bytes], advance: Callable[[float], object]
+) -> None:
     """Rows past the most that a sheet holds go on to further sheets."""
     if len(names) > MAX_COLUMNS:
         raise TableError(f"A workbook holds {MAX_COLUMNS:,} columns, and this table has more. Write it as CSV.")
     heading = _rows([_text_cells(pa.array([name]), name, style=1) for name in names])
 
-    def render(part: tuple[int, list[pa.Array]]) -> tuple[int, bytes]:
+    def render(part: tuple[int, list[pa.Array]]) -> tuple[int, int, bytes]:
         sheet, columns = part
-        return sheet, _rows([_cells(column, name) for column, name in zip(columns, names, strict=True)])
+        cells = [_cells(column, name) for column, name in zip(columns, names, strict=True)]
+        return sheet, len(columns[0]), _rows(cells)
 
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         sheets = []
         for sheet, parts in groupby(in_threads(render, _by_sheet(batches, len(names))), key=lambda part: part[0]):
             sheets.append(sheet)
-            # Written out first, since only a sheet of known size can go without Zip64, which older programs refuse.
-            with tempfile.TemporaryDirectory() as folder:
-                with (path := Path(folder, "sheet.xml")).open("wb") as xml:
-                    xml.write(SHEET_START.encode() + heading)
-                    xml.writelines(rows for _, rows in parts)
-                    xml.write(b"</sheetData></worksheet>")
-                archive.write(path, f"xl/worksheets/sheet{sheet}.xml")
+            pieces = chain([(0, SHEET_START.encode() + heading)], (part[1:] for part in parts), [(0, SHEET_END)])
+            _add_sheet(archive, f"xl/worksheets/sheet{sheet}.xml", pieces, advance)
         for name, content in _package(sheets).items():
             archive.writestr(name, content)
+
+
+def _add_sheet(
+    archive: zipfile.ZipFile, name: str, pieces: Iterable[tuple[int, bytes]], advance: Callable[[float], object]
+) -> None:
+    """Written out first, since only a sheet of known size can go without Zip64, which older programs refuse."""
+    with tempfile.TemporaryFile() as xml:
+        written = []
+        for rows, piece in pieces:
+            written.append((rows, xml.write(piece)))
+            advance(rows * RENDERING)
+        with archive.open(name, "w", force_zip64=xml.tell() > MAX_PLAIN_ZIP) as entry:
+            xml.seek(0)
+            for rows, size in written:
+                entry.write(xml.read(size))
+                advance(rows * (1 - RENDERING))
 
 
 def _by_sheet(batches: Iterable[list[pa.Array]], width: int) -> Iterator[tuple[int, list[pa.Array]]]:

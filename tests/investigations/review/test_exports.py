@@ -9,8 +9,10 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from investigations import downloads
-from investigations.services import recipes
+from investigations import files
+from investigations.models import Activity, Membership, Role
+from investigations.selectors import exports
+from investigations.services import outputs, recipes
 from leadline.cli import main
 
 
@@ -68,15 +70,64 @@ def test_an_export_is_sent_whole_with_its_length_or_not_at_all(example, monkeypa
     reply = example.reporter.api("GET", "leads.csv", headers={"Accept": "text/csv"})
     assert int(reply["Content-Length"]) == len(reply.getvalue()) > 0
 
-    def fail_midway(table, file, kind):
+    def fail_midway(table, file, kind, advance):
         file.write(b"id,rank\n")
         raise MemoryError
 
-    monkeypatch.setattr(downloads, "write_table", fail_midway)
+    monkeypatch.setattr(outputs, "write_table", fail_midway)
     browser = example.reporter.browser
     browser.raise_request_exception = False
     reply = browser.get(f"/i/{example.id}/review/export/")
     assert (reply.status_code, "id,rank" in reply.text) == (500, False)
+
+
+def contents_of(content):
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return content
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    ("address", "name"),
+    [
+        ("review/export/?notes&labellers&sort=tails&where=score>0", "leads.csv"),
+        ("review/export/?rows=records&kind=xlsx", "records.xlsx"),
+        ("review/packet/", "packet.zip"),
+        ("matches/with/parcels/unmatched/export/?search=a", "not-in-parcels.csv"),
+    ],
+)
+def test_a_large_file_is_the_same_when_a_job_makes_it_in_parts(example, work, monkeypatch, address, name):
+    editor = example.editor
+    lead = editor.api("GET", "leads/", {"limit": 70}).json()["results"][-1]["id"]
+    editor.api("POST", "decisions/", {"leads": [lead], "label": 7})
+    at_once = editor.get(address).getvalue()
+
+    monkeypatch.setattr(outputs, "QUICK_CELLS", dict.fromkeys(outputs.QUICK_CELLS, 0))
+    monkeypatch.setattr(exports, "LEADS_AT_A_TIME", 64)
+    waiting = editor.get(address, follow=True)
+    [(page, _)] = waiting.redirect_chain
+    assert "<progress" in waiting.text
+    assert editor.browser.get(f"{page}file/").status_code == 404
+    work()
+    assert f"{name} is ready" in editor.browser.get(page).text
+    reply = editor.browser.get(f"{page}file/")
+    assert name in reply["Content-Disposition"]
+    assert contents_of(reply.getvalue()) == contents_of(at_once)
+    assert Activity.objects.filter(kind="export").count() == 2
+
+
+def test_a_file_that_a_job_made_is_only_for_whoever_asked_while_she_may_have_it(example, work, monkeypatch):
+    monkeypatch.setitem(outputs.QUICK_CELLS, "zip", 0)
+    file = example.editor.get("review/packet/")["Location"] + "file/"
+    [job] = work()
+    Membership.objects.filter(user=example.reporter.user).update(role=Role.EDITOR)
+    assert example.reporter.browser.get(file).status_code == 404
+    for role, status in [(Role.REPORTER, 403), (Role.EDITOR, 200)]:
+        Membership.objects.filter(user=example.editor.user).update(role=role)
+        assert example.editor.browser.head(file).status_code == status
+    files.delete(job.result["folder"])
+    assert "Export it again" in example.editor.browser.get(file).text
 
 
 @pytest.mark.parametrize("link_again", [False, True])
