@@ -10,11 +10,10 @@ from django.conf import settings
 from django.db import transaction
 
 from investigations import files
-from investigations.jobs.attempt import Attempt
+from investigations.jobs.attempt import Attempt, Progress
 from investigations.jobs.link_slice import run_parts
 from investigations.models import Reading
 from investigations.pipeline import Recipe, link_dataset, parse_recipe
-from investigations.selectors import recipes
 from investigations.selectors.stored import stored_table
 from linkage.stages import STAGES, slice_count
 
@@ -29,26 +28,27 @@ def link_folders(
 ) -> dict[str, str]:
     """Link these datasets, and give each one's stored folder. The progress bar goes from 0 to `end`."""
     rows = {name: readings[recipe.primary].rows + readings[name].rows + 1 for name in signatures}
+    inputs = {"recipe": recipe.model_dump(mode="json"), "tables": {n: each.folder for n, each in readings.items()}}
+    links = {
+        name: {**inputs, "name": name, "weight": rows[name], "signature": signatures[name]}
+        for name in sorted(signatures, key=lambda name: -rows[name])
+    }
     if max(rows.values(), default=0) > settings.SLICE_ROWS:
-        # Side by side, so that one link's slices keep the workers busy during the other's unsliced stages.
-        inputs = {"recipe": recipe.model_dump(mode="json"), "tables": {n: each.folder for n, each in readings.items()}}
-        names = sorted(signatures, key=lambda name: -rows[name])
         # Kept from the first attempt, so that a new measure in the recipe does not start the linking again.
-        tasks = {signatures[name]: {**inputs, "name": name, "weight": rows[name]} for name in names}
-        links = [attempt.once(each, partial(dict, task, signature=each)) for each, task in tasks.items()]
-        results = attempt.share_out("link", links, 0, end)
-        return {name: result["folder"] for name, result in zip(names, results, strict=True)}
+        kept = [attempt.once(signatures[name], link.copy) for name, link in links.items()]
+        # Side by side, so that one link's slices keep the workers busy during the other's unsliced stages.
+        results = attempt.share_out("link", kept, 0, end)
+        return {name: result["folder"] for name, result in zip(links, results, strict=True)}
     folders, done = {}, 0.0
-    for name in signatures:
+    for name, link in links.items():
         start, done = done, done + end * rows[name] / sum(rows.values())
-        with attempt.folder("links") as (path, folders[name]):
-            link_dataset(recipe, name, recipes.tables(readings), path, attempt.part(start, done))
+        folders[name] = _link_whole(attempt, link, attempt.part(start, done))
     return folders
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     if attempt.arguments["weight"] <= settings.SLICE_ROWS:
-        return _link_whole(attempt)
+        return partial(dict, folder=_link_whole(attempt, attempt.arguments, attempt.progress))
     parts, at_once = attempt.once("plan", partial(_plan, attempt.arguments))
     folders: list[str] = []
     done = 0.0
@@ -72,13 +72,12 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     return publish
 
 
-def _link_whole(attempt: Attempt) -> Callable[[], dict[str, Any]]:
-    """A small link beside a large one, such as the list's own repeats, needs no stage stored."""
-    link = attempt.arguments
+def _link_whole(attempt: Attempt, link: Mapping[str, Any], progress: Progress) -> str:
+    """A small link needs no stage stored."""
     tables = {name: stored_table(folder) for name, folder in link["tables"].items()}
     with attempt.folder("links") as (path, folder):
-        link_dataset(parse_recipe(link["recipe"]), link["name"], tables, path, attempt.progress)
-    return lambda: {"folder": folder}
+        link_dataset(parse_recipe(link["recipe"]), link["name"], tables, path, progress)
+    return folder
 
 
 def _plan(link: Mapping[str, Any]) -> list[int]:
