@@ -26,6 +26,7 @@ from django.db.models import DateField, Model
 from investigations import files
 from investigations.jobs.clearing import folders_in_use
 from investigations.models import Job, User
+from investigations.pipeline.progress import Progress, part_of, tracked
 
 FORMAT = 1
 # Django makes the first two again, and a stolen backup should hold no open session.
@@ -33,11 +34,11 @@ LEFT_OUT = ("auth", "contenttypes", "sessions")
 BATCH = 2000
 
 
-def back_up(target: Path) -> list[str]:
+def back_up(target: Path, progress: Progress) -> list[str]:
     """Returns what was wrong with any folder that could not be copied; all the rest is saved regardless."""
     partial = target.with_name(f"{target.name}.partial")
     try:
-        while (faults := _write(partial)) is None:
+        while (faults := _write(partial, progress)) is None:
             pass
         partial.rename(target)
     finally:
@@ -45,7 +46,7 @@ def back_up(target: Path) -> list[str]:
     return faults
 
 
-def _write(path: Path) -> list[str] | None:
+def _write(path: Path, progress: Progress) -> list[str] | None:
     """None if a folder was deleted between the snapshot and its turn: the snapshot is then out of date."""
     faults: dict[str, str] = {}
     with path.open("wb") as file:
@@ -54,7 +55,7 @@ def _write(path: Path) -> list[str] | None:
                 folders = sorted(folders_in_use())
                 tables = {model._meta.label: _dump(model, rows / model._meta.label) for model in _models(apps)}
             archive.add(rows, "rows")
-            for folder in folders:
+            for folder in tracked(folders, progress, "Saving the files"):
                 with files.scratch() as copy:
                     try:
                         files.copy_out(folder, copy)
@@ -107,11 +108,11 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def restore(source: Path) -> None:
+def restore(source: Path, progress: Progress) -> None:
     if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
         raise ClickException("This database is in use. Restore into a new LEADLINE_DATA folder or an empty database.")
     with files.scratch() as unpacked:
-        contents = _unpack(source, unpacked)
+        contents = _unpack(source, unpacked, part_of(progress, 0, 0.5))
         # Two databases on one store would each clear away the other's new folders.
         if set(contents["folders"]) & set(files.stored_folders()):
             raise ClickException("The file store already holds these files. Use a new LEADLINE_DATA folder or bucket.")
@@ -124,9 +125,9 @@ def restore(source: Path) -> None:
         models = _models(executor.loader.project_state(version).apps)
         try:
             with transaction.atomic():
-                for folder in contents["folders"]:
+                for folder in tracked(contents["folders"], part_of(progress, 0.5, 0.8), "Storing the files"):
                     files.store(unpacked / "files" / folder, folder)
-                for model in models:
+                for model in tracked(models, part_of(progress, 0.8, 1), "Filling the database"):
                     _load(model, contents["tables"][model._meta.label]["columns"], unpacked / "rows")
                 with connection.cursor() as cursor:
                     for statement in connection.ops.sequence_reset_sql(no_style(), models):
@@ -142,17 +143,18 @@ def restore(source: Path) -> None:
     Job.objects.update(steps={})
 
 
-def _unpack(source: Path, target: Path) -> dict[str, Any]:
+def _unpack(source: Path, target: Path, progress: Progress) -> dict[str, Any]:
     try:
         with tarfile.open(source) as archive:
-            archive.extractall(target, filter=_plain_and_private)
+            members = tracked(archive.getmembers(), part_of(progress, 0, 0.5), "Unpacking")
+            archive.extractall(target, members, filter=_plain_and_private)
         contents: dict[str, Any] = json.loads((target / "backup.json").read_text())
         if contents["format"] > FORMAT:
             raise ClickException("This backup was made by a newer Leadline. Upgrade before you restore it.")
         for label, table in contents["tables"].items():
             if files.checksum(target / "rows" / label) != table["sha256"]:
                 raise files.DamagedFolder(label)
-        for folder in contents["folders"]:
+        for folder in tracked(contents["folders"], part_of(progress, 0.5, 1), "Checking the files"):
             if not files.FOLDER_NAME.fullmatch(folder):
                 raise files.DamagedFolder(folder)
             files.check_copy(target / "files" / folder, folder)

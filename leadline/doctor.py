@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db import connection
@@ -12,21 +13,23 @@ from django.utils import timezone
 from investigations import files
 from investigations.jobs.clearing import folders_in_use
 from investigations.models import Investigation, Job
+from investigations.pipeline.progress import Progress, tracked
 from investigations.services import broker
 
 # Less than this will not hold one large upload and the table read from it.
 LEAST_FREE_BYTES = 2**30
 
 
-def examine(*, contents: bool) -> Iterator[tuple[str, list[str]]]:
+def examine(progress: Progress, *, contents: bool) -> Iterator[tuple[str, list[str]]]:
     services = {"Database": _database, "Broker": _broker, "File store": _store}
     results = {name: _faults(check) for name, check in services.items()}
     yield from results.items()
     if contents:
         yield "Data folder", _faults(_data_folder)
     if contents and not results["Database"]:
-        for name, check in {"Rows": _rows, "Workers": _workers, "Stored files": _stored_files}.items():
-            yield name, _faults(check)
+        yield "Rows", _faults(_rows)
+        yield "Workers", _faults(_workers)
+        yield "Stored files", _faults(partial(_stored_files, progress))
 
 
 def _faults(check: Callable[[], Iterator[str]]) -> list[str]:
@@ -76,8 +79,8 @@ def _workers() -> Iterator[str]:
         yield f"No worker is taking jobs ({waiting} waiting). Start `leadline serve` or `leadline worker`."
 
 
-def _stored_files() -> Iterator[str]:
-    for folder in sorted(folders_in_use()):
+def _stored_files(progress: Progress) -> Iterator[str]:
+    for folder in tracked(sorted(folders_in_use()), progress, "Checking the stored files"):
         try:
             files.check(folder)
         except files.DamagedFolder as fault:

@@ -31,7 +31,8 @@ def read_tables(recipe: Recipe, base: Path, folder: Path, progress: Progress | N
     tables = {}
     for number, (name, path) in enumerate(paths.items()):
         report = part_of(progress, number / len(paths), (number + 1) / len(paths))
-        read_table(path, recipe.datasets[name].read, progress=report).save(folder / f"table-{number}")
+        parsing, saving = part_of(report, 0, 0.5), part_of(report, 0.5, 1)
+        read_table(path, recipe.datasets[name].read, progress=parsing).save(folder / f"table-{number}", saving)
         tables[name] = StoredTable(folder / f"table-{number}")
     return tables
 

@@ -1,6 +1,6 @@
 """Shares one progress callback among the stages of a job."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 Progress = Callable[[float, str], None]
 
@@ -13,3 +13,10 @@ def part_of(progress: Progress | None, start: float, end: float) -> Progress:
             progress(start + share * (end - start), phrase)
 
     return report
+
+
+def tracked[Item](items: Sequence[Item], progress: Progress, phrase: str) -> Iterator[Item]:
+    """The items, with the share that came before reported at each."""
+    for number, item in enumerate(items):
+        progress(number / len(items), phrase)
+        yield item

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from leadline.terminal import progress_bar
+
 
 @click.command("backup")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
@@ -24,8 +26,8 @@ def command(file: Path) -> None:
             f"There is nothing to back up in {settings.DATA_FOLDER}. Check LEADLINE_DATA and DATABASE_URL."
         )
     try:
-        with plain_database_errors():
-            faults = back_up(file)
+        with plain_database_errors(), progress_bar("Saving the database") as progress:
+            faults = back_up(file, progress)
     except OSError as error:
         raise click.ClickException(f"{file} could not be written: {error.strerror}.") from error
     if faults:

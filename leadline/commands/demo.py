@@ -4,6 +4,8 @@ import time
 
 import click
 
+from leadline.terminal import progress_bar
+
 POLL_SECONDS = 0.2
 
 
@@ -25,12 +27,14 @@ def command(owner: str) -> None:
         raise click.ClickException(str(error)) from error
     click.echo("Inventing a county, finding matches and ranking the leads.", err=True)
     jobs = Job.objects.filter(investigation=investigation)
-    while jobs.filter(state__in=Job.UNFINISHED).exists():
-        # If a server happens to be running, its worker may take a job first.
-        if not any(
-            map(runner.execute, sweeper.ready_jobs().filter(investigation=investigation).values_list("pk", flat=True))
-        ):
-            time.sleep(POLL_SECONDS)
+    with progress_bar("Starting") as progress:
+        while jobs.filter(state__in=Job.UNFINISHED).exists():
+            worked = False
+            for job in sweeper.ready_jobs().filter(investigation=investigation):
+                progress(jobs.filter(state=Job.State.DONE).count() / jobs.count(), runner.definition(job.kind).TITLE)
+                worked |= runner.execute(job.pk)
+            if not worked:  # If a server happens to be running, its worker may take a job first.
+                time.sleep(POLL_SECONDS)
     if failed := jobs.exclude(state=Job.State.DONE).first():
         raise click.ClickException(failed.message)
     click.echo("Run `leadline serve` to review it. The investigation's id is", err=True)

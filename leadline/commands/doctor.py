@@ -2,6 +2,8 @@
 
 import click
 
+from leadline.terminal import progress_bar
+
 
 @click.command("doctor")
 @click.option("--services", is_flag=True, help="Only ask whether the database, the broker and the file store answer.")
@@ -12,11 +14,11 @@ def command(services: bool) -> None:
     load_django()
     from leadline import doctor
 
-    healthy = True
-    for name, faults in doctor.examine(contents=not services):
+    with progress_bar("Checking the services") as progress:
+        findings = dict(doctor.examine(progress, contents=not services))
+    for name, faults in findings.items():
         click.echo(f"{'FAULT' if faults else 'ok':<6}{name}")
         for fault in faults:
             click.echo(f"      {fault}")
-        healthy &= not faults
-    if not healthy:
+    if any(findings.values()):
         raise SystemExit(1)

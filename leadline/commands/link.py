@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from leadline.terminal import progress_bar, say
 from linkage.spec import KINDS, LOWEST_PROBABILITY, Field, LinkError, LinkSpec
 
 if TYPE_CHECKING:
@@ -67,27 +68,26 @@ def command(
         if path.exists() and any(path.samefile(source) for source in inputs):
             raise click.ClickException(f"{path} is one of the files to link. Write to another file.")
     try:
-        with ThreadPoolExecutor(1) as pool:
-            # Arrow reads the files without Python's lock, while this thread loads the compiled code.
-            reading = pool.map(read_table, inputs)
-            from linkage.job import load_kernels
+        with progress_bar("Reading the files") as progress:
+            with ThreadPoolExecutor(1) as pool:
+                # Arrow reads the files without Python's lock, while this thread loads the compiled code.
+                reading = pool.map(read_table, inputs)
+                from linkage.job import load_kernels
 
-            load_kernels()
-            tables = list(reading)
-        cells = tables[0].cells, None if right is None else tables[1].cells
-        fields = tuple(_field(text, tables[0], tables[-1]) for text in matches) or _guessed(*cells)
-        ids = _ids(id_column, tables[0], tables[-1])
-        links = linkage.link(*cells, LinkSpec(fields, **choices), seed=seed, threads=threads)
-        write_table(_link_table(links, *ids), out, _kind(out))
-        if unmatched:
-            write_table(tables[0].take(links.unmatched()), unmatched, _kind(unmatched))
+                load_kernels()
+                tables = list(reading)
+            cells = tables[0].cells, None if right is None else tables[1].cells
+            fields = tuple(_field(text, tables[0], tables[-1]) for text in matches) or _guessed(*cells)
+            ids = _ids(id_column, tables[0], tables[-1])
+            links = linkage.link(*cells, LinkSpec(fields, **choices), seed=seed, threads=threads, progress=progress)
+            progress(1, "Writing the links")
+            write_table(_link_table(links, *ids), out, _kind(out))
+            if unmatched:
+                write_table(tables[0].take(links.unmatched()), unmatched, _kind(unmatched))
     except (LinkError, TableError, OSError) as error:
         raise click.ClickException(str(error)) from None
     counts = links.counts()
-    click.echo(
-        f"{counts['matched']:,} of {links.left_rows:,} rows matched; links written to {out}: {counts['links']:,}.",
-        err=True,
-    )
+    say(f"{counts['matched']:,} of {links.left_rows:,} rows matched; links written to {out}: {counts['links']:,}.")
 
 
 def _kind(path: Path) -> Any:
@@ -124,7 +124,7 @@ def _guessed(left: pa.Table, right: pa.Table | None) -> tuple[Field, ...]:
     if not (fields := guess_fields(left, right)):
         raise LinkError("No columns look like names or addresses. Say which to compare: --match name:COLUMN=COLUMN.")
     for field in fields:
-        click.echo(f'Guessed --match "{field.kind}:{"+".join(field.left)}={"+".join(field.right)}"', err=True)
+        say(f'Guessed --match "{field.kind}:{"+".join(field.left)}={"+".join(field.right)}"')
     return fields
 
 

@@ -1,11 +1,14 @@
 """`leadline read`: prints a file's table as it is understood."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from leadline.terminal import progress_bar
 
 if TYPE_CHECKING:
     from investigations.tables import Receipt, Table
@@ -41,15 +44,20 @@ def command(file: Path, types: tuple[str, ...], profile: bool, **corrections: An
     if any("=" not in choice for choice in types):
         raise click.BadParameter("Write it as COLUMN=TYPE, such as sold=day_first.", param_hint="--type")
     try:
-        table = read_table(file, ReadOptions(types=dict(choice.rsplit("=", 1) for choice in types), **corrections))
+        with progress_bar("Reading the file") as progress:
+            options = ReadOptions(types=dict(choice.rsplit("=", 1) for choice in types), **corrections)
+            table = read_table(file, options, progress=progress)
     except TableError as error:
         raise click.ClickException(str(error)) from None
     if profile:
         described = zip(table.columns, table.profile, strict=True)
         _print([asdict(column) | asdict(summary) for column, summary in described])
     else:
-        for rows in _rows(table):
-            _print(rows)
+        # Rows that go to a terminal or down a pipe may reach the screen, and a bar would be drawn over them.
+        with progress_bar("Printing the rows", hidden=sys.stdout.isatty() or not sys.stdout.seekable()) as progress:
+            for number, rows in enumerate(_rows(table)):
+                progress(number * BATCH_ROWS / len(table), "Printing the rows")
+                _print(rows)
     click.echo("\n".join(_receipt_lines(table.receipt)), err=True)
 
 

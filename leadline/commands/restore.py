@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from leadline.terminal import progress_bar
+
 
 @click.command("restore")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -15,8 +17,8 @@ def command(file: Path) -> None:
     from leadline.backup import restore
 
     try:
-        with holding_data_folder(), plain_database_errors():
-            restore(file)
+        with holding_data_folder(), plain_database_errors(), progress_bar("Unpacking") as progress:
+            restore(file, progress)
     except OSError as error:
         raise click.ClickException(f"Nothing was restored: {error.strerror}.") from error
     click.echo("Restored. Start the site with `leadline serve`.")

@@ -8,8 +8,12 @@ from typing import Any
 
 import click
 
+from leadline.terminal import progress_bar, say
+
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 LINES_NAMED = 10
+# Where the progress bar stands after each step.
+READ, MEASURED, RANKED = 0.2, 0.85, 0.9
 
 
 @click.command()
@@ -36,9 +40,10 @@ def command(
     from investigations.pipeline.answers import in_lines, model_reports
     from investigations.pipeline.classifiers import model_files
     from investigations.pipeline.files import write_json
+    from investigations.pipeline.progress import part_of
     from investigations.tables import read_table, write_table
 
-    with _explained(), TemporaryDirectory(prefix="leadline-") as scratch:
+    with _explained(), TemporaryDirectory(prefix="leadline-") as scratch, progress_bar("Starting") as progress:
         folder = Path(scratch)
         recipe = pipeline.read_recipe(recipe_file)
         inputs = [
@@ -56,36 +61,39 @@ def command(
         with _explained(verdicts):
             judged = pipeline.read_verdicts(read_table(verdicts)) if verdicts else []
         label_table = read_table(labels) if labels else None
-        tables = pipeline.read_tables(recipe, recipe_file.parent, folder)
+        tables = pipeline.read_tables(recipe, recipe_file.parent, folder, part_of(progress, 0, READ))
         recipe = pipeline.respelled(recipe, tables)
         for source in tables.values():
             doubts = [question.message for question in source.receipt.questions]
             for doubt in doubts + [warning.message for warning in source.receipt.warnings]:
-                click.echo(f"{source.name}: {doubt}", err=True)
+                say(f"{source.name}: {doubt}")
         known = [measure.name for measure in pipeline.all_measures(recipe, tables)]
         if unknown := [name for name in recipe.ranking.left_out if name not in known]:
             raise click.ClickException(f"left_out names “{unknown[0]}”, which is not a measure: {', '.join(known)}.")
 
-        run = pipeline.link_and_run(recipe, tables, folder, judged, models=model_files(recipe, recipe_file.parent))
+        learned, linking = model_files(recipe, recipe_file.parent), part_of(progress, READ, MEASURED)
+        run = pipeline.link_and_run(recipe, tables, folder, judged, progress=linking, models=learned)
         with _explained(labels):
             given, lost = (
                 (pd.Series(dtype=float), []) if label_table is None else pipeline.read_labels(label_table, run)
             )
-        ranking = pipeline.build_ranking(run, given, folder / "ranking")
+        ranking = pipeline.build_ranking(run, given, folder / "ranking", progress=part_of(progress, MEASURED, RANKED))
+        progress(RANKED, "Checking the models")
         reports = model_reports(recipe, tables, ranking, folder)
         for line in in_lines(reports):
-            click.echo(line, err=True)
+            say(line)
         if models:
             write_json(models, reports)
         if reports["audit"] and reports["audit"]["failed"] and not accept_failed_audit:
             raise click.ClickException("No leads were written. Leave the measure out, or pass --accept-failed-audit.")
+        progress(RANKED, "Writing the leads")
         label_column = pd.Series(given.reindex(ranking.order), dtype="Float64")
         export = pipeline.record_table if records else pipeline.lead_table
         table = export(ranking, tables, ranking.order, {"label": label_column.array}, judged)
         write_table(table, out, kind="xlsx" if out.suffix.lower() == ".xlsx" else "csv")
         for line in _account(run.summary, lost):
-            click.echo(line, err=True)
-        click.echo(f"Wrote {out}. Leads ranked: {len(run):,}. Labels learned from: {len(given):,}.", err=True)
+            say(line)
+        say(f"Wrote {out}. Leads ranked: {len(run):,}. Labels learned from: {len(given):,}.")
 
 
 def _account(summary: dict[str, Any], lost_lines: list[int]) -> Iterator[str]:

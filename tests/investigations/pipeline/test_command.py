@@ -1,5 +1,8 @@
 """`leadline run`."""
 
+import io
+
+import click
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -49,3 +52,18 @@ def test_it_names_the_cause_and_writes_nothing(tmp_path, recipe, out, message):
     assert (result.exit_code, (tmp_path / "gifts.csv").read_text()) == (1, gifts)
     assert message in result.output
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_terminal_gets_a_progress_bar_with_messages_on_lines_of_their_own(tmp_path, monkeypatch):
+    (tmp_path / "gifts.csv").write_text("donor,amount\n" + "".join(f"Donor {n},{n * n}\n" for n in range(30)))
+    (tmp_path / "recipe.toml").write_text(RECIPE)
+    assert "%" not in leadline_run(tmp_path / "recipe.toml", "--out", tmp_path / "out.csv").output
+
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr", terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    main(["run", str(tmp_path / "recipe.toml"), "--out", str(tmp_path / "out.csv")], standalone_mode=False)
+    lines = click.unstyle(terminal.getvalue()).splitlines()
+    assert any("90%" in line and "Writing the leads" in line for line in lines)
+    assert f"Wrote {tmp_path / 'out.csv'}. Leads ranked: 30. Labels learned from: 0." in lines
