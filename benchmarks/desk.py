@@ -10,6 +10,7 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ import pyarrow as pa
 import pyarrow.csv
 from playwright.sync_api import sync_playwright
 
-from benchmarks.everything import timed
+from benchmarks.actions import timed
 from benchmarks.installation import EDITOR, installation
 from investigations.pipeline.example import write_county
 
@@ -92,8 +93,21 @@ def measure(page, files):
             1000 * timed(lambda url=root + address: page.request.get(url, fail_on_status_code=True)) for _ in range(6)
         ]
         print(f"{address:40} {np.median(times[1:]):5.0f} ms, the first time {times[0]:.0f} ms")
-    export = timed(lambda: page.request.head(f"{root}review/export/", timeout=PATIENCE, fail_on_status_code=True))
-    print(f"CSV of every lead        {export:8.1f} s")
+
+    def export(button):
+        """Until the finished file begins to arrive."""
+        page.goto(f"{root}review/")
+        page.get_by_role("button", name="Export").click()
+        began = time.perf_counter()
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+            if "/exports/" in page.url:
+                page.get_by_role("link", name="Download").click()
+        download.value.cancel()
+        return time.perf_counter() - began
+
+    print(f"CSV of every lead        {export('Download CSV'):8.1f} s")
+    print(f"The same for Excel       {export('Download Excel'):8.1f} s")
 
 
 def main(kind, argument=None):

@@ -3,10 +3,10 @@
     python -m benchmarks.everything [SMALL LARGE] [--no-libraries]
 
 A size is a number of permits, or a folder with recipe.toml. Addresses come from the URL lists, so a new one is timed
-without a change here. Rows are sorted by the large time, so the worst gap is at the top.
+without a change here; its time is that of the first request. Rows are sorted by the large time, so the worst gap is at
+the top.
 """
 
-import os
 import statistics
 import subprocess
 import sys
@@ -18,9 +18,10 @@ from pathlib import Path
 
 import click
 
+from benchmarks import actions
+from benchmarks.actions import timed
 from benchmarks.installation import (
     EDITOR,
-    LONGEST_JOB_SECONDS,
     county,
     in_words,
     installation,
@@ -30,8 +31,25 @@ from benchmarks.installation import (
 from tests.harness.site import LEADLINE
 
 # Each times its library on a small and a large input, beside its peer where it has one.
-LIBRARIES = ["reading", "pipeline", "ranking_speed", "formula", "text"]
+LIBRARIES = ["reading", "linking", "pipeline", "ranking_speed", "formula", "text"]
 REPEATS = 3
+VIEWS = [
+    "review/?search=oak",
+    "review/?labelled=nobody&where=score>1",
+    "review/?sort=tails",
+    "files/<int:dataset_id>/rows/?search=oak",
+    "files/<int:dataset_id>/rows/?sort=1",
+]
+# A large one starts a job, so `actions.downloads` times these.
+DOWNLOADS = ("/export/", "/packet/")
+# A process inherits its parent's peak memory, so a small one stands between this one and the command.
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[2:], check=True)
+with open(sys.argv[1], "w") as file:
+    print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
+"""
 ADDRESSES = """
     from investigations.api.urls import in_an_investigation as api
     from investigations.pages.urls import in_an_investigation as pages
@@ -40,20 +58,12 @@ ADDRESSES = """
 """
 
 
-def timed(action):
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
 def run(command, **options):
     """Seconds, and peak memory in words."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, **options)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise click.ClickException(f"This failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - began, f"{usage.ru_maxrss * 1024 / 1e9:.2f} GB"
+    with tempfile.NamedTemporaryFile("r") as figures:
+        subprocess.run([sys.executable, "-c", LAUNCHER, figures.name, *command], check=True, **options)
+        seconds, kilobytes = map(float, figures.read().split())
+    return seconds, f"{kilobytes * 1024 / 1e9:.2f} GB"
 
 
 def time_commands(site, folder):
@@ -69,68 +79,61 @@ def time_commands(site, folder):
             ["link", left, right, *fields, out],
             ["run", folder / "recipe.toml", out],
         ]
-        for command in [*commands, ["backup", f"{scratch}/backup.tar"], ["doctor"]]:
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            yield f"leadline {command[0]}", run([*LEADLINE, *command], env=site.environment, **quiet)
-
-
-def time_actions(client, folder):
-    def retrain():
-        client.finish(client.retrain(), seconds=LONGEST_JOB_SECONDS)
-
-    yield "job: upload and read", (timed(partial(client.load, folder / "recipe.toml")), "")
-    yield "job: link, measure and rank", (timed(retrain), "")
-    labels = [
-        partial(client.json, "PUT", f"leads/{lead}/label/", {"value": number % 11})
-        for number, (lead, _) in enumerate(client.leads()[:20])
-    ]
-    yield "API: save a label", (statistics.median(map(timed, labels)), "")
-    yield "job: retrain", (timed(retrain), "")
-    recipe = client.json("GET", "recipe/")
-    dataset = recipe["links"][0]["dataset"]
-    rows = next(group["rows"] for group in client.json("GET", "groups/")["results"] if group["rows"].get(dataset))
-    verdict = {"dataset": dataset, "left_key": rows[recipe["primary"]][0], "right_key": rows[dataset][0], "same": False}
-    yield "API: give a verdict", (timed(partial(client.json, "POST", "verdicts/", verdict)), "")
-    yield "job: retrain after a verdict", (timed(retrain), "")
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        for command in [*commands, ["token", EDITOR], ["backup", f"{scratch}/backup.tar"], ["doctor"]]:
+            yield f"leadline {command[0]}", *run([*LEADLINE, *command], env=site.environment, **quiet)
+        elsewhere = site.environment | {"LEADLINE_DATA": f"{scratch}/data"}
+        for command in (["restore", f"{scratch}/backup.tar"], ["demo", f"--owner={EDITOR}"]):
+            yield f"leadline {command[0]}", *run([*LEADLINE, *command], env=elsewhere, **quiet)
 
 
 def time_addresses(client):
-    site = client.site
+    site, recipe = client.site, client.json("GET", "recipe/")
+    largest = max(client.json("GET", "datasets/")["results"], key=lambda each: each["rows"])
     values = {
         "{id}": client.id,
         "<slug:lead_id>": client.leads()[0][0],
-        "<int:dataset_id>": str(max(each["id"] for each in client.json("GET", "datasets/")["results"])),
+        "<int:dataset_id>": str(largest["id"]),
         "<int:ranking_id>": str(client.ranking()),
-        "<str:dataset>": client.json("GET", "recipe/")["links"][0]["dataset"],
+        "<int:classifier_id>": str(client.json("GET", "classifiers/")["results"][0]["id"]),
+        "<str:dataset>": recipe["links"][0]["dataset"],
     }
     cookie = {"Cookie": f"sessionid={site.session(EDITOR)}"}
-    for route in site.python(ADDRESSES).split():
+    for route in [*site.python(ADDRESSES).split(), *(f"/i/{{id}}/{view}" for view in VIEWS)]:
         address = route
         for blank, value in values.items():
             address = address.replace(blank, value)
+        if "<" in address or route.endswith(DOWNLOADS):
+            continue
         fetch = partial(site.request, address, client.token, headers=cookie)
         began = time.perf_counter()
-        if "<" not in address and fetch().status == 200:
+        if fetch().status == 200:
             first = time.perf_counter() - began
             name = route.replace("/i/{id}/", "page: /").replace("/api/v1/investigations/{id}/", "API: /")
-            yield name, (statistics.median(timed(fetch) for _ in range(REPEATS)), f"first {first * 1000:.0f} ms")
+            yield name, first, f"then {1000 * statistics.median(timed(fetch) for _ in range(REPEATS)):.0f} ms"
+
+
+def time_all(size):
+    with county(size) as folder, installation() as site, peak_memory(site) as peaks:
+        client = new_investigation(site)
+        rows = [*actions.linking_and_labelling(client, folder)]
+        permits = client.json("GET", "datasets/")["results"][0]["rows"]
+        rows += [*actions.models(client, permits), *time_addresses(client), *actions.downloads(client)]
+        rows += [*time_commands(site, folder), *actions.next_month(client, folder)]
+    print(f"{permits:,} permits: {in_words(peaks)}")
+    return {name: (seconds, "".join(note)) for name, seconds, *note in rows}
 
 
 @click.command(help=__doc__)
-@click.argument("small", default="1000")
+@click.argument("small", default="2000")
 @click.argument("large", default="20000")
 @click.option("--libraries/--no-libraries", default=True)
 def main(small, large, libraries):
-    results = []
-    for size in (small, large):
-        with county(size) as folder, installation() as site, peak_memory(site) as peaks:
-            client = new_investigation(site)
-            results.append(dict([*time_actions(client, folder), *time_addresses(client), *time_commands(site, folder)]))
-        print(f"{size}: {in_words(peaks)}")
-    print(f"{'':48}{'small, ms':>10}{'large, ms':>10}{'growth':>8}")
+    results = time_all(small), time_all(large)
+    print(f"{'':60}{'small, ms':>10}{'large, ms':>10}{'growth':>8}")
     for name, (seconds, note) in sorted(results[1].items(), key=lambda row: -row[1][0]):
         before = results[0].get(name, (float("nan"),))[0]
-        print(f"{name:48}{before * 1000:10.0f}{seconds * 1000:10.0f}{seconds / before:8.1f}  {note}", flush=True)
+        print(f"{name:60}{before * 1000:10.0f}{seconds * 1000:10.0f}{seconds / before:8.1f}  {note}", flush=True)
     for library in LIBRARIES if libraries else ():
         print(f"\n{library}.py", flush=True)
         print("In all {:.0f} s, {}".format(*run([sys.executable, Path(__file__).with_name(f"{library}.py")])))

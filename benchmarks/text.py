@@ -21,14 +21,14 @@ ARTICLES, WORDS_EACH, VOCABULARY = 45_000, 430, 200_000
 SOURCE_MARKS = Kind("Source marks", "irrelevant", frozenset({"Reuters", "Getty", "Flickr", "YouTube", "Twitter"}))
 
 
-def generated() -> tuple[list[str], list[str]]:
+def generated(articles: int = ARTICLES) -> tuple[list[str], list[str]]:
     """Zipf's law over invented words, with each word a little commoner in one of the classes."""
     random = np.random.default_rng(0)
     words = np.array(["".join(word) for word in random.choice(list("abcdefghiklmnoprstuw"), (VOCABULARY, 6))], object)
     texts, labels = [], []
     for label in ("fake", "real"):
         weights = random.lognormal(0, 0.15, VOCABULARY) / np.arange(1, VOCABULARY + 1) ** 1.1
-        drawn = random.choice(VOCABULARY, (ARTICLES // 2, WORDS_EACH), p=weights / weights.sum())
+        drawn = random.choice(VOCABULARY, (articles // 2, WORDS_EACH), p=weights / weights.sum())
         texts += [" ".join(words[row]) for row in drawn]
         labels += [label] * len(drawn)
     return texts, labels

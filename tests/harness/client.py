@@ -33,10 +33,13 @@ class Client:
 
     def upload(self, path):
         """The job that reads it."""
+        return self.send_file("datasets/", path.name, path.read_bytes())["job"]
+
+    def send_file(self, address, name, content):
         mark = uuid.uuid4().hex
-        head = f'--{mark}\r\nContent-Disposition: form-data; name="file"; filename="{path.name}"\r\n\r\n'
-        body = b"".join([head.encode(), path.read_bytes(), f"\r\n--{mark}--\r\n".encode()])
-        return self.json("POST", "datasets/", body, {"Content-Type": f"multipart/form-data; boundary={mark}"})["job"]
+        head = f'--{mark}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+        body = b"".join([head.encode(), content, f"\r\n--{mark}--\r\n".encode()])
+        return self.json("POST", address, body, {"Content-Type": f"multipart/form-data; boundary={mark}"})
 
     def load(self, recipe_file):
         """Upload a recipe's files, wait until they are read, and set the recipe."""
