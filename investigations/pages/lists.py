@@ -1,20 +1,20 @@
 """What is done to the list as a whole: retraining, acting on many leads, exporting, and importing labels."""
 
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from investigations.downloads import download, download_table
 from investigations.errors import Invalid
-from investigations.models import Membership, Role
+from investigations.models import Membership, Role, Status, User
 from investigations.pages.guards import back, local_url, page
-from investigations.pages.lead import act_on
+from investigations.pages.lead import act_on, label_in
 from investigations.selectors import exports
 from investigations.selectors.leads import Leads
 from investigations.selectors.views import View
-from investigations.services import label_import, outputs, recipes
+from investigations.services import label_import, outputs, recipes, records_requests
 
 
 @page(post=Role.REPORTER)
@@ -33,8 +33,26 @@ def act_on_many(request: HttpRequest, member: Membership) -> HttpResponse:
     else:
         positions = list(dict.fromkeys(map(leads.position, form.getlist("lead"))))
     act_on(leads, positions, form)
-    messages.success(request, f"Done for {len(positions):,} lead{pluralize(len(positions))}.")
+    messages.success(request, _what_was_done(member, form, f"{len(positions):,} lead{pluralize(len(positions))}"))
     return back(request, member)
+
+
+def _what_was_done(member: Membership, form: QueryDict, leads: str) -> str:
+    """Of a form that `act_on` has accepted."""
+    match form["action"]:
+        case "label":
+            label = label_in(form)
+            return f"Took your label off {leads}." if label is None else f"Gave {leads} the label {label}."
+        case "note":
+            return f"Added the note to {leads}."
+        case "status":
+            return f"Set {leads} to {Status(form.get('status', '')).label}."
+        case "assign":
+            assignee = form.get("assignee")
+            return f"Assigned {leads} to {User.objects.get(pk=assignee) if assignee else 'nobody'}."
+        case action:
+            done = f"Added {leads} to" if action == "request" else f"Took {leads} off"
+            return f"{done} the records request to {records_requests.find(member, form.get('request', ''))}."
 
 
 @page(get=Role.REPORTER)

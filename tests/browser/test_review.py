@@ -111,7 +111,7 @@ def test_the_editors_day(newsroom, accessible):
     edith.get_by_role("button", name="Act on 2").click()
     accessible(edith)
     edith.get_by_role("button", name="Add to request").click()
-    expect(edith.get_by_role("status")).to_have_text("Done for 2 leads.")
+    expect(edith.get_by_role("status")).to_contain_text("Added 2 leads to the records request to")
 
     edith.get_by_role("link", name="Desk").click()
     expect(edith.get_by_text("Due 20 Jan 2020")).to_be_visible()

@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from django.contrib.messages import get_messages
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -173,6 +174,23 @@ def test_acting_on_many_leads_is_all_or_nothing(example):
 
     example.reporter.post("review/many/?where=score>=4", {"action": "status", "status": "checking", "everything": "on"})
     assert listed(example.reporter, status="checking") == listed(example.reporter, where="score>=4") != []
+
+
+def test_acting_on_many_leads_says_what_was_done(example):
+    reporter = example.reporter
+    leads = listed(reporter)[:2]
+    request = reporter.api("POST", "requests/", {"agency": "County Clerk", "sent_on": "2020-01-06"}).json()["id"]
+    for form, said in [
+        ({"action": "label", "value": 0}, "Gave 2 leads the label 0."),
+        ({"action": "label", "value": ""}, "Took your label off 2 leads."),
+        ({"action": "note", "text": "Rang twice", "lead": leads[0]}, "Added the note to 1 lead."),
+        ({"action": "status", "status": "comment_sought"}, "Set 2 leads to Comment sought."),
+        ({"action": "assign", "assignee": reporter.user.pk}, f"Assigned 2 leads to {reporter.user}."),
+        ({"action": "assign", "assignee": ""}, "Assigned 2 leads to nobody."),
+        ({"action": "off_request", "request": request}, "Took 2 leads off the records request to County Clerk."),
+    ]:
+        reply = reporter.post("review/many/", {"lead": leads, **form})
+        assert str(list(get_messages(reply.wsgi_request))[-1]) == said
 
 
 def test_a_records_request_covers_many_leads_and_shows_when_overdue(example):
