@@ -79,7 +79,11 @@ site_routes = [
     path("account/sign-out/", views.logout, name="account_logout"),
     path("account/inactive/", views.account_inactive, name="account_inactive"),
     path("account/confirm/", views.reauthenticate, name="account_reauthenticate"),
-    path("account/password/", views.password_change, name="account_change_password"),
+    path(
+        "account/password/",
+        views.PasswordChangeView.as_view(extra_context={"password_advice": PASSWORD_ADVICE}),
+        name="account_change_password",
+    ),
     path("account/password/none/", _to("account"), name="account_set_password"),
     path("account/password/forgotten/", forgotten_password, name="account_reset_password"),
     path("account/password/mailed/", views.password_reset_done, name="account_reset_password_done"),
