@@ -34,7 +34,8 @@ def as_drawn(page):
 
 
 def test_before_there_is_a_list_it_leads_to_matches(team):
-    assert "Go to Matches" in team.viewer.get("measures/").text
+    assert "Go to Matches" in team.reporter.get("measures/").text
+    assert "Once a reporter has chosen the list" in team.viewer.get("measures/").text
 
 
 def test_a_measure_is_previewed_saved_and_ranked(example, work):
