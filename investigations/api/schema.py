@@ -1,5 +1,6 @@
 """How the OpenAPI schema names operations and describes refusals."""
 
+import inspect
 import re
 from typing import Any
 
@@ -12,6 +13,10 @@ class Schema(AutoSchema):
     def get_operation_id(self) -> str:
         resource = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self.view).__name__.removesuffix("View"))
         return f"{self.method}_{resource}".lower()
+
+    def get_description(self) -> str:
+        """Only what the method itself says: a view would inherit its base class's notes for programmers."""
+        return inspect.cleandoc(getattr(self.view, self.method.lower()).__doc__ or "")
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2].replace("_", " ")]

@@ -16,7 +16,7 @@ from investigations.selectors.decisions import Decisions
 from investigations.selectors.stored import stored_run
 from investigations.services import audits
 
-TITLE = "Making a formula or a ratio study"
+TITLE = "Gathering the rows"
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:

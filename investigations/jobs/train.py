@@ -11,7 +11,7 @@ from investigations.selectors.classifiers import get_classifier
 from investigations.services import activity
 from scoring.photos import require_installed
 
-TITLE = "Training a text or photo model"
+TITLE = "Training the model"
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:

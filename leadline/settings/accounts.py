@@ -42,6 +42,8 @@ ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/5m/key", "reset_password": "20/m/ip,5/h/key"}
 
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+# Nobody verifies an address here, and asking for a reset stores one as unverified.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Leadline"
 MFA_TOTP_TOLERANCE = 1  # A code typed as its half minute ends still counts.
 

@@ -16,6 +16,7 @@ from tests.harness.client import Client
 def test_the_schema_validates_without_warnings():
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=(schema := io.StringIO()))
     assert "/api/v1/investigations/{investigation_id}/leads/{lead_id}/label/" in schema.getvalue()
+    assert "weakest role" not in schema.getvalue()
 
 
 def test_every_refusal_has_one_shape(team, monkeypatch):

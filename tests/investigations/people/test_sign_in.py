@@ -98,6 +98,13 @@ def test_a_reset_lifts_the_lock_on_the_address(leadline, sign_in, signed_in):
     assert signed_in(sign_in(EMAIL, NEW["password1"]))
 
 
+def test_a_reset_does_not_stand_in_the_way_of_a_second_factor(nadia, settings, mailoutbox, request):
+    settings.SENDS_MAIL = True
+    Client().post("/account/password/forgotten/", {"email": EMAIL})
+    assert len(mailoutbox) == 1
+    assert len(request.getfixturevalue("recovery_codes")) == 10
+
+
 def test_with_a_second_factor_the_password_is_not_enough(recovery_codes, sign_in, signed_in):
     for code, admitted in [("00000000", False), (recovery_codes[0], True), (recovery_codes[0], False)]:
         client = sign_in(EMAIL, PASSWORD)
