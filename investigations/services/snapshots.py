@@ -1,6 +1,9 @@
 """Tying a decision to the rows that its author was looking at."""
 
 from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
 
 from investigations import access
 from investigations.errors import Invalid
@@ -16,16 +19,18 @@ def take(leads: Leads, positions: Sequence[int]) -> list[LeadSnapshot]:
     if not 0 < len(positions) <= MOST_AT_ONCE:
         raise Invalid(f"Choose between 1 and {MOST_AT_ONCE:,} leads, not {len(positions):,}.")
     run = leads.run
+    keys = iter(run.members_in(run.recipe.primary, positions)["key"].to_pylist())
+    counts = run.row_counts(run.recipe.primary, np.asarray(positions)).tolist()
     wanted = [
         LeadSnapshot(
             investigation=leads.member.investigation,
             lead_id=run.ids[position].as_py(),
             fingerprint=int(run.fingerprints[position]),
-            row_keys=run.row_keys(position),
+            row_keys=list(islice(keys, count)),
             title=run.titles[position].as_py() or "",
             subtitle=run.subtitles[position].as_py() or "",
         )
-        for position in positions
+        for position, count in zip(positions, counts, strict=True)
     ]
     LeadSnapshot.objects.bulk_create(sorted(wanted, key=lambda one: one.lead_id), ignore_conflicts=True)
     saved = access.owned(leads.member, LeadSnapshot).filter(lead_id__in=[one.lead_id for one in wanted])

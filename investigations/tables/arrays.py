@@ -66,6 +66,13 @@ def text_bytes(chunk: pa.Array) -> bytes:
     return bytes(memoryview(chunk.buffers()[2])[start:end]) if end > start else b""
 
 
+def run_together(chunk: pa.Array, count: int) -> pa.Array:
+    """Every `count` cells of a string array as one, with no copy of the text."""
+    offsets = _offsets(chunk)
+    bounds = np.append(offsets[:-1:count], offsets[-1:])
+    return pa.Array.from_buffers(chunk.type, len(bounds) - 1, [None, pa.py_buffer(bounds), chunk.buffers()[2]])
+
+
 def first_bytes(chunk: pa.Array) -> NDArray[np.uint8]:
     """The first byte of each cell that is not empty."""
     offsets = _offsets(chunk)

@@ -6,9 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import Mask, chunks_of, in_threads, text_bytes, to_mask
+from investigations.tables.arrays import Mask, chunks_of, in_threads, run_together, text_bytes, to_mask
 
 MAX_WORDS = 10
+# Starting a search costs more than reading a row, so rows are first ruled out this many at a time.
+BLOCK_ROWS = 16
 
 
 def search_text(cells: pa.Table) -> pa.Array:
@@ -24,8 +26,11 @@ def matching_rows(text: pa.ChunkedArray, query: str) -> Mask:
     patterns = [re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word) for word in sorted(words, key=len, reverse=True)]
 
     def search(chunk: pa.Array) -> Mask:
-        found = np.ones(len(chunk), np.bool_)
+        if not patterns:
+            return np.ones(len(chunk), np.bool_)
         # The longest word goes first, since it is likely to leave the fewest rows for the others.
+        blocks = pc.match_substring_regex(run_together(chunk, BLOCK_ROWS), patterns[0])
+        found = to_mask(blocks).repeat(BLOCK_ROWS)[: len(chunk)]
         for pattern in patterns:
             rest = chunk if found.all() else chunk.filter(found)
             found[found] = to_mask(pc.match_substring_regex(rest, pattern))
