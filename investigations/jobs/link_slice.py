@@ -10,7 +10,7 @@ from investigations import files
 from investigations.jobs.attempt import Attempt
 from investigations.models import Job
 from investigations.pipeline import link_inputs, parse_recipe
-from investigations.tables import StoredTable
+from investigations.selectors.stored import stored_table
 from linkage import Links
 from linkage.stages import STAGES, run_stage
 
@@ -25,8 +25,7 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
 def run_parts(attempt: Attempt, link: Mapping[str, Any], task: Mapping[str, Any]) -> str:
     """The stored folder of what these parts made, which after the last stage is the links."""
     recipe, name = parse_recipe(link["recipe"]), link["name"]
-    # Opened afresh: a table that stayed open would keep every slice that this worker ever read in its memory.
-    tables = {each: StoredTable(files.local(link["tables"][each])) for each in (recipe.primary, name)}
+    tables = {each: stored_table(link["tables"][each]) for each in (recipe.primary, name)}
     primary, other, spec, verdicts = link_inputs(recipe, name, tables)
     left, right = primary.cells, None if other is None else other.cells
     is_last = task["stage"] == STAGES[-1].name

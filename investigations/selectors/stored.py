@@ -29,6 +29,12 @@ def run_readings(run: Run) -> dict[str, Reading]:
     return {reading.dataset.name: reading for reading in run.readings.select_related("dataset")}
 
 
+def close_all() -> None:
+    """Whatever was read from an open file counts towards the process's memory."""
+    for opened in (stored_table, _open_run, _open_ranking):
+        opened.cache_clear()
+
+
 @lru_cache(maxsize=OPEN_RUNS)
 def _open_run(folder: str) -> StoredRun:
     link_sets = {

@@ -26,6 +26,8 @@ def test_a_killed_worker_is_replaced_and_its_job_finishes(ranked):
     os.kill(worker(site, "heavy"), signal.SIGKILL)
     ranked.finish(job)
     assert "lost its worker" in site.log.read_text()
+    mapped = Path(f"/proc/{worker(site, 'heavy')}/maps")
+    wait_for(lambda: str(site.data / "files") not in mapped.read_text(), "the worker to close its tables", 10)
 
 
 def test_a_crash_of_everything_loses_no_label_and_no_job(ranked):
