@@ -9,6 +9,8 @@ import { desk } from "./review/server.js";
 const undos = [];
 const keysOn = document.getElementById("keys-on");
 let busy = Promise.resolve();
+// The lead that stayed on the screen after her label, because the next one could not be fetched.
+let stranded = null;
 
 // One thing at a time and in order, so that a quick second key acts on the lead that the first one opened.
 function inTurn(work) {
@@ -38,10 +40,19 @@ async function label(value) {
   lead().dataset.label = value;
   saveLabel(id, name, value);
   undos.push(async () => {
+    stranded = null;
     saveLabel(id, name, before);
     await show(id);
   });
+  stranded = value === "" ? null : lead();
   await (value === "" ? show(id) : moveOn());
+}
+
+// A key that was meant for the next lead must not overwrite the label of a stranded one.
+async function labelByKey(value) {
+  if (lead() !== stranded) return label(value);
+  await moveOn();
+  toast("Leadline is back. That key gave no label, because this lead was not showing yet.");
 }
 
 async function send(form, submitter) {
@@ -73,8 +84,8 @@ async function take() {
 }
 
 const IN_TURN = {
-  ...Object.fromEntries([..."0123456789"].map((digit) => [digit, () => label(digit)])),
-  t: () => label("10"),
+  ...Object.fromEntries([..."0123456789"].map((digit) => [digit, () => labelByKey(digit)])),
+  t: () => labelByKey("10"),
   j: () => step(true),
   k: () => step(false),
   s: moveOn,

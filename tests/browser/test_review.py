@@ -46,6 +46,7 @@ def test_two_reporters_at_once(newsroom, accessible):
     rafael.keyboard.type("37")
     held[0].continue_()
     shows(rafael, leads[5])
+    rafael.route("**/hold/", lambda route: route.abort("internetdisconnected"))  # So that no next lead is at hand.
     rafael.keyboard.press("z")
     shows(rafael, leads[4])
     assert [labels(newsroom, lead) for lead in leads[:5]] == [{"Rafael": 10}, {"Rafael": 3}, {}, {}, {}]
@@ -57,7 +58,18 @@ def test_two_reporters_at_once(newsroom, accessible):
     cora.keyboard.type("2 of these look like a duplex")
     cora.keyboard.press("Control+Enter")
     expect(cora.locator(".list").get_by_text("2 of these look like a duplex")).to_be_in_viewport()
-    cora.keyboard.type("a]n")
+
+    # A reply that arrives while she writes does not turn the rest of her note into keys.
+    held = hold_next(cora, f"**/leads/{leads[0]}/")
+    with cora.expect_request(f"**/leads/{leads[0]}/"):
+        cora.keyboard.type("accalled ")
+    held[0].continue_()
+    expect(cora.get_by_text("Cora took it")).to_be_visible()
+    cora.keyboard.type("at 5")
+    expect(cora.locator("#note")).to_have_value("called at 5")
+    cora.keyboard.press("Escape")
+
+    cora.keyboard.type("]n")
     expect(cora.get_by_text("Different, says Cora")).to_be_visible()
     expect(cora.get_by_text("do not reflect a verdict")).to_be_visible()
     expect(cora.locator(".record.apart .compared dd").first).to_have_css("text-decoration-line", "line-through")
@@ -68,14 +80,16 @@ def test_two_reporters_at_once(newsroom, accessible):
     expect(cora.get_by_text("Rafael: 10")).to_be_visible()
     assert newsroom.api(f"leads/{leads[0]}/").json()["assignee"]["name"] == "Cora"
 
-    # A label that could not be saved says so, and is not lost.
+    # A label that could not be saved says so, and is neither lost nor overwritten by keys meant for later leads.
     rafael.context.set_offline(True)
-    rafael.keyboard.press("9")
+    rafael.keyboard.type("982x")
+    expect(rafael.get_by_role("button", name="Act on 1")).to_be_visible()
     expect(rafael.locator("#unsaved")).to_contain_text("Your label was not saved")
     rafael.context.set_offline(False)
-    rafael.get_by_role("button", name="Try again").click()
+    rafael.locator("#unsaved button").dispatch_event("click")  # The page's own retry may have hidden it.
     expect(rafael.locator("#unsaved")).to_be_hidden()
     assert labels(newsroom, leads[4]) == {"Rafael": 9}
+    rafael.unroute("**/hold/")
     forgive(rafael, "ERR_INTERNET_DISCONNECTED")
 
     # His retrain does not reshuffle her queue.

@@ -1,10 +1,12 @@
 // Saving labels behind her back, in order, and saying so plainly when one could not be saved.
 
+import { OFFLINE } from "../base.js";
 import { rowOf, showLabel, showMarks } from "./list.js";
 import { post } from "./server.js";
 
 const banner = document.getElementById("unsaved");
 const unsaved = new Map();
+const RETRY_EVERY = 5000;
 let saving = Promise.resolve();
 let waiting = 0;
 
@@ -24,8 +26,8 @@ export function saveLabel(id, name, value) {
       unsaved.delete(id);
       document.querySelector("#retrain .minor")?.replaceChildren("There are new labels to learn from.");
     } catch (error) {
-      unsaved.set(id, { name, value });
       cause = error.message;
+      unsaved.set(id, { name, value, cause });
     }
     waiting -= 1;
     rowOf(id)?.classList.toggle("unsaved", unsaved.has(id));
@@ -36,7 +38,11 @@ export function saveLabel(id, name, value) {
 // Resolves, once every label given so far has been tried, to whether all of them were saved.
 export const saved = () => saving.then(() => !unsaved.size);
 
-banner.querySelector("button").addEventListener("click", () => {
-  for (const [id, { name, value }] of unsaved) saveLabel(id, name, value);
-});
+function retry(wanted) {
+  if (waiting) return; // A newer label for the same lead may be on its way.
+  for (const [id, { name, value, cause }] of unsaved) if (wanted(cause)) saveLabel(id, name, value);
+}
+
+banner.querySelector("button").addEventListener("click", () => retry(() => true));
+setInterval(() => retry((cause) => cause === OFFLINE), RETRY_EVERY);
 addEventListener("beforeunload", (event) => (waiting || unsaved.size) && event.preventDefault());

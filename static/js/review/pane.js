@@ -8,6 +8,7 @@ export const pane = document.getElementById("pane");
 // Unsent notes, and which folds she has opened, outlast a move to another lead.
 const drafts = new Map();
 const folds = new Map();
+let draftAtFocus = "";
 
 export const lead = () => pane.querySelector(".lead");
 export const leadId = () => lead()?.dataset.lead;
@@ -24,7 +25,19 @@ export function stepRecord(step) {
   record?.focus();
 }
 
-function show(fresh) {
+// C does not wait its turn, so a lead can arrive while she writes. Without the focus, the rest would act as keys.
+function carryOnWriting(old, oldId, note) {
+  const before = draftAtFocus;
+  note.focus();
+  if (oldId === leadId()) return note.setSelectionRange(old.selectionStart, old.selectionEnd);
+  if (!old.value.startsWith(before)) return;
+  // Like any key, the words belong to the lead that the key before them opened.
+  note.value += old.value.slice(before.length);
+  drafts.set(oldId, before).set(leadId(), note.value);
+}
+
+function show(fresh, { noteSent = false } = {}) {
+  const [writing, oldId] = [!noteSent && pane.querySelector("#note:focus"), leadId()];
   const same = fresh.dataset.lead === leadId();
   const top = same ? pane.querySelector(".lead-body").scrollTop : 0;
   const selected = same && selectedRecord()?.dataset.record;
@@ -37,7 +50,8 @@ function show(fresh) {
   again?.closest("details")?.setAttribute("open", "");
   selectRecord(again ?? records()[0]);
   pane.querySelector(".lead-body").scrollTop = top;
-  if (hadFocus) pane.querySelector(".lead-body").focus({ preventScroll: true });
+  if (writing && note) carryOnWriting(writing, oldId, note);
+  else if (hadFocus) pane.querySelector(".lead-body").focus({ preventScroll: true });
   showMarks(lead().querySelector("template").content.querySelector("li"));
   highlight(leadId());
   history.replaceState(null, "", `?${[desk.dataset.query, `lead=${leadId()}`].filter(Boolean).join("&")}`);
@@ -58,11 +72,12 @@ export async function act(id, fields) {
   const fragment = await post(`leads/${id}/`, fields);
   const isNote = fields.action === "note";
   if (isNote) drafts.delete(id);
-  show(fragment.querySelector(".lead"));
+  show(fragment.querySelector(".lead"), { noteSent: isNote });
   if (isNote) pane.querySelector("form:has(#note) ~ .list > li")?.scrollIntoView({ block: "nearest" });
 }
 
 pane.addEventListener("input", ({ target }) => target.id === "note" && drafts.set(leadId(), target.value));
+pane.addEventListener("focusin", ({ target }) => target.id === "note" && (draftAtFocus = target.value));
 pane.addEventListener("focusin", ({ target }) => target.closest("[data-record]") && selectRecord(target.closest("[data-record]")));
 pane.addEventListener("click", ({ target }) => {
   const fold = target.closest("summary")?.parentElement;
