@@ -36,6 +36,9 @@ def test_two_reporters_at_once(newsroom, accessible):
     expect(cora.get_by_text("Rafael is looking")).to_be_visible()
     accessible(cora)
 
+    # A lead that came back to the queue with his old label is not stepped over.
+    rafael.locator(f'li[data-lead="{leads[4]}"]').evaluate("row => (row.dataset.label = '5')")
+
     # His next lead is shown before the server has heard that he moved on.
     held = hold_next(rafael, "**/hold/")
     with rafael.expect_request("**/hold/"):

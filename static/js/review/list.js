@@ -30,7 +30,8 @@ export async function rowsAfter(id) {
 // The leads that she may be handed after this one, best first.
 export async function candidatesAfter(id) {
   const following = await rowsAfter(id);
-  const fresh = following.filter((row) => row.dataset.label === "");
+  // A lead that is back in the queue because it changed still has her old label.
+  const fresh = following.filter((row) => !row.classList.contains("done"));
   const some = "queue" in desk.dataset && fresh.length ? fresh.slice(0, MOST_CANDIDATES) : following.slice(0, 1);
   return some.map((row) => row.dataset.lead);
 }
