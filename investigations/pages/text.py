@@ -31,7 +31,8 @@ def listing(request: HttpRequest, member: Membership) -> HttpResponse:
 def model(request: HttpRequest, member: Membership, classifier_id: int) -> HttpResponse:
     taught = get_classifier(member, classifier_id, "text")
     context, readings, recipe = report_context(taught), albums.readings(member), recipes.current(member)
-    wanted = (request.GET.get("dataset"), recipe and recipe.primary, *readings)
+    learned_from = taught.settings.dataset if recipe and taught.settings.dataset in recipe.used_datasets else None
+    wanted = (request.GET.get("dataset"), learned_from, recipe and recipe.primary, *readings)
     if member.is_reporter and (dataset := next((name for name in wanted if name and name in readings), None)):
         table = stored_table(readings[dataset].folder)
         context |= {

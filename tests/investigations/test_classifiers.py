@@ -162,6 +162,18 @@ def test_scoring_and_correcting_a_text_an_article_and_a_column(desk, teach, done
     assert len(reporter.api("GET", f"{api}corrections/").json()["results"]) == 1
 
 
+def test_a_matched_file_that_taught_the_model_is_the_one_offered_for_scoring(desk, teach, done):
+    datasets.add(desk.reporter.member, io.BytesIO(CONTENT + b"\n"), "letters.csv")
+    done()
+    _, number = teach(**TEXT | {"dataset": "letters"}, label="class")
+    page = f"measures/text/{number}/"
+    assert "<option selected>tips<" in desk.reporter.get(page).text
+    link = {"dataset": "letters", "fields": [{"kind": "text", "left": ["subject"], "right": ["subject"]}]}
+    both = {"tips": {}, "letters": {}}
+    recipes.change(desk.reporter.member, lambda recipe: recipe.changed(datasets=both, links=[link]), "matched them")
+    assert "<option selected>letters<" in desk.reporter.get(page).text
+
+
 def test_settings_that_cannot_work_say_why(desk, work):
     for changes, message in [
         ({"body": "mesage"}, "Did you mean “message”"),
