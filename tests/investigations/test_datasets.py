@@ -39,7 +39,7 @@ def detail(team):
 
 def test_files_are_dropped_in_read_and_listed(team, work):
     team.reporter.post("files/", {"purpose": "list", "file": [file(), file("a\n1\n", "C:\\x\\Tax Roll.csv.gz")]})
-    assert "Waiting for a worker" in team.reporter.get("files/").text
+    assert "Waiting its turn" in team.reporter.get("files/").text
     work()
     assert "3 rows and 5 columns. Skipped 1 title line and 1 total." in team.reporter.get("files/").text
     listed = team.viewer.api("GET", "datasets/?limit=1").json()
@@ -235,7 +235,9 @@ def test_a_file_in_use_is_deleted_only_after_it_is_replaced_and_retrained(exampl
     content = b"".join(example.editor.get(f"files/{old.pk}/original/").streaming_content)
     new = upload(content + b"\n", "june.csv", f"datasets/{old.pk}/replacement/")
     assert "Retrain, then delete" in deleting().json()["error"]["message"]
-    assert "do not reflect this file yet" in example.reporter.get(f"files/{new}/").text
+    receipt = example.reporter.get(f"files/{new}/").text
+    assert "do not reflect this file yet" in receipt
+    assert '/review/?retrained="' in receipt
     recipes.retrain(example.reporter.member)
     work()
     assert not Job.objects.exclude(state="done").exists()
