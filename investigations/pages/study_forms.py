@@ -60,7 +60,8 @@ class FormulaForm(forms.Form):
         east, north = (saved["place"] or ("", "")) if saved else (guess(EAST, numbers), guess(NORTH, numbers))
         initial = dict(saved or self._guesses(columns, numbers, (east, north))) | {"east": east, "north": north}
         super().__init__(data, initial=initial)
-        self.fields["name"].disabled = bool(saved)
+        if saved:
+            self.fields["name"].disabled, self.fields["name"].help_text = True, ""
         choices = {
             "explain": _options(numbers),
             "using": _options(dict.fromkeys([*(column.name for column in columns), *initial["using"]])),
