@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+from pathlib import Path
 
 from tests.harness.processes import group_of, kill, require, wait_for
 from tests.harness.site import Site
