@@ -23,7 +23,7 @@ ROUTES = {
     Route.REPEAT: "Matched through another row of the same party",
     Route.RECORD: "Matched through another record of the same party",
     Route.VERDICT: "Decided by a person",
-    Route.ONE_OF_SEVERAL: "One of the two names more than one person",
+    Route.ONE_OF_SEVERAL: "One of the names may stand for several people",
 }
 
 

@@ -14,7 +14,7 @@ class Schema(AutoSchema):
         resource = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self.view).__name__.removesuffix("View"))
         return f"{self.method}_{resource}".lower()
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """Only what the method itself says: a view would inherit its base class's notes for programmers."""
         return inspect.cleandoc(getattr(self.view, self.method.lower()).__doc__ or "")
 

@@ -74,7 +74,7 @@ def open_lead(request: HttpRequest, member: Membership) -> HttpResponse:
     candidates = _posted(request, leads, "lead")
     if not candidates:
         raise Invalid("Choose a lead.")
-    return _pane(request, leads, decisions.open_lead(leads, candidates)[0])
+    return _pane(request, leads, decisions.open_lead(leads, candidates, unlabelled="unlabelled" in request.POST)[0])
 
 
 @page(post=Role.VIEWER)
@@ -82,7 +82,8 @@ def hold(request: HttpRequest, member: Membership) -> HttpResponse:
     """Keeps her lead open. Answers with who is looking at what, and with her next lead to show when she moves on."""
     leads = Leads(member, request.POST.get("ranking"))
     position = leads.position(request.POST.get("lead", ""))
-    kept = decisions.open_lead(leads, [position], _posted(request, leads, "next"))[1]
+    following = _posted(request, leads, "next")
+    _, kept = decisions.open_lead(leads, [position], following, unlabelled="unlabelled" in request.POST)
     if kept is None:
         return render(request, "review/presence.html", {"leads": leads, "member": member})
     return _pane(request, leads, kept, "review/held.html")

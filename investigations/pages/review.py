@@ -14,7 +14,7 @@ from investigations.pages.lead import lead_context
 from investigations.selectors import desk
 from investigations.selectors.investigations import colleagues
 from investigations.selectors.leads import Leads, Page
-from investigations.selectors.views import LABELLED, MARKED, SCORE, TEAM_LABEL, View, column_title
+from investigations.selectors.views import LABELLED, MARKED, SCORE, TEAM_LABEL, Condition, View, column_title
 from investigations.services import decisions
 from scoring import DETECTORS
 
@@ -34,7 +34,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         messages.info(request, "That lead is not in this ranking. Any work on it is listed here.")
         return redirect("earlier-work", member.investigation_id)
     candidates = [leads.position(asked)] if asked else [lead.position for lead in listed.leads]
-    if not _is_queue(request, member, view):
+    if not _is_queue(request, member, view) and view.labelled != "nobody":
         candidates = candidates[:1]
     team = colleagues(member)
     assignees = [("me", "Me"), ("nobody", "Nobody"), *((str(user.pk), user) for user in team if user != member.user)]
@@ -122,7 +122,8 @@ def _chip(leads: Leads, name: str, value: str) -> str:
         case "sort":
             return f"{column_title(value.removeprefix('-'))}, {'highest' if value.startswith('-') else 'lowest'} first"
         case "where":
-            return value
+            condition = Condition.parse(value, leads.columns)
+            return f"{column_title(condition.name)} {condition.sign} {condition.value}"
     return {**dict(Status.choices), **LABELLED}[value] if name != "marked" else MARKED[value]
 
 

@@ -27,12 +27,13 @@ def lead_table(
     positions: Sequence[int] | Positions,
     extra: Mapping[str, Any] | None = None,
     verdicts: Sequence[KeyedVerdict] = (),
+    kind: str = "csv",
 ) -> pa.Table:
     """One row a lead. `extra` has a value for each position, and `verdicts` may be newer than the run."""
     run, positions = ranking.run, np.asarray(positions, dtype=np.int64)
     primary = run.recipe.primary
     with ThreadPoolExecutor(1) as pool:  # Fetching the cells takes as long as wording the reasons.
-        fetching = pool.submit(tables[primary].take, run.first_rows(positions))
+        fetching = pool.submit(tables[primary].take_for, kind, run.first_rows(positions))
         columns = _lead_columns(ranking, positions, extra or {})
         reasons = run.ranker.top_reasons(ranking.model, positions)
     columns += zip(reasons.column_names, reasons.columns, strict=True)
@@ -56,6 +57,7 @@ def record_table(
     positions: Sequence[int] | Positions,
     extra: Mapping[str, Any] | None = None,
     verdicts: Sequence[KeyedVerdict] = (),
+    kind: str = "csv",
 ) -> pa.Table:
     """One row for each primary or linked record of these leads, with each dataset's cells in columns of their own."""
     run, positions = ranking.run, np.asarray(positions, dtype=np.int64)
@@ -63,7 +65,7 @@ def record_table(
     for dataset in run.recipe.used_datasets:
         members = run.members_in(dataset, positions)
         rows = members["row"].to_numpy()
-        cells = tables[dataset].take(rows)
+        cells = tables[dataset].take_for(kind, rows)
         columns = [
             ("dataset", members["dataset"]),
             ("line", np.asarray(tables[dataset].lines, dtype=np.int64)[rows]),

@@ -40,6 +40,10 @@ class Decisions:
     def my_label(self, lead: Decided) -> int | None:
         return lead.labels.get(self.member.user_id)
 
+    def changed(self, lead: Decided) -> bool:
+        """A colleague's fresh label does not stand in for this member's own."""
+        return lead.changed or self.member.user_id in lead.outdated_labels
+
     def may_see_labels(self, lead: Decided) -> bool:
         """Whether this member may know who gave which label."""
         member = self.member

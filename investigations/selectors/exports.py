@@ -30,7 +30,9 @@ class Layout:
     labellers: bool = False
 
 
-def export(leads: Leads, positions: Positions, layout: Layout, link_prefix: str) -> Iterator[pa.Table]:
+def export(
+    leads: Leads, positions: Positions, layout: Layout, link_prefix: str, kind: str = "csv"
+) -> Iterator[pa.Table]:
     """The table in parts, of which there is at least one."""
     access.require(leads.member, Role.REPORTER)
     extra = _decided_columns(leads, positions, layout)
@@ -44,7 +46,7 @@ def export(leads: Leads, positions: Positions, layout: Layout, link_prefix: str)
         ids = leads.run.ids.take(positions[some]).cast(pa.string())
         columns = {name: column[some] for name, column in extra.items()}
         columns["link"] = pc.binary_join_element_wise(link_prefix, ids, "")
-        return build(leads.stored, tables, positions[some], columns, verdicts)
+        return build(leads.stored, tables, positions[some], columns, verdicts, kind)
 
     return in_threads(part, range(0, len(positions) or 1, LEADS_AT_A_TIME))
 
@@ -84,7 +86,7 @@ def _decided_columns(leads: Leads, positions: Positions, layout: Layout) -> dict
         "team_label": column(decisions.team_label, pa.float64()),
         "label_count": column(lambda lead: len(lead.labels), pa.int64()),
         "assignee": column(lambda lead: str(leads.people.get(lead.assignee_id or 0, "")) or None, pa.string()),
-        "changed": column(lambda lead: "yes" if lead.changed else None, pa.string()),
+        "changed": column(lambda lead: "yes" if decisions.changed(lead) else None, pa.string()),
     }
     if layout.labellers:
         names = User.objects.in_bulk({user for lead in decided.values() for user in lead.labels})

@@ -200,7 +200,7 @@ class Leads:
             status=decided.status,
             assignee=self.people.get(decided.assignee_id or 0),
             is_new=bool(self.run.is_new[position]),
-            changed=decided.changed,
+            changed=self.decisions.changed(decided),
             score_is_stale=position in self.stale,
         )
 
@@ -241,7 +241,7 @@ class Leads:
             wanted = int(view.assignee) if view.assignee.isdecimal() else me if view.assignee == "me" else None
             yield lambda lead: lead.assignee_id == wanted
         if view.marked == "changed":
-            yield lambda lead: lead.changed
+            yield self.decisions.changed
 
     def _where_decided(self, test: Callable[[Decided], bool]) -> Flags:
         """Nearly every lead is untouched, so the test runs once for all of those."""

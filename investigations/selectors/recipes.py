@@ -12,6 +12,7 @@ from investigations.errors import Invalid
 from investigations.models import Dataset, Membership, Ranking, Reading, Verdict
 from investigations.pipeline import Recipe, parse_recipe, respelled, suggest_key
 from investigations.selectors.stored import stored_table
+from investigations.selectors.verdicts import pairs_changed_after
 from investigations.tables import StoredTable
 
 # Parts of the recipe that a retrain reads afresh, so that changing them needs no new run.
@@ -86,6 +87,8 @@ def changes_since_run(member: Membership, ranking: Ranking | None = None) -> lis
         changes.append("The recipe has changed.")
     elif ranking.run.link_sets.filter(revision__lt=linkage.REVISION).exists():
         changes.append("This version of Leadline matches more carefully.")
-    if unseen := access.owned(member, Verdict).count() - ranking.run.verdict_count:
-        changes.append(f"{unseen} verdict{' is' if unseen == 1 else 's are'} not in the scores yet.")
+    if access.owned(member, Verdict).count() > ranking.run.verdict_count:
+        unseen = pairs_changed_after(member, ranking.run.verdict_count)
+        counted = f"{unseen} verdict{' is' if unseen == 1 else 's are'} not in the scores yet."
+        changes.append(counted if unseen else "A verdict was changed, and changed back.")
     return changes

@@ -18,7 +18,7 @@ from linkage.lexicon import word_list
 
 # One landlord may have thousands of rows. The export of records holds them all.
 ROWS_A_DATASET, MOST_ROWS = 20, 500
-WORD = re.compile(r"\w+")
+WORD = re.compile(r"\w+(?:['’]\w+)*")
 
 Columns = tuple[str, ...]
 
@@ -184,10 +184,11 @@ def joined(cells: dict[str, Any], columns: Sequence[str]) -> str:
 
 
 def compare(columns: Columns, text: str, primary_text: str, *, is_address: bool) -> Compared:
-    """In an address, St and STREET are one word."""
+    """In an address, St and STREET are one word, and so are a ZIP code and one that has lost its leading zero."""
     spellings = word_list("street_types") | word_list("directions") if is_address else {}
 
     def standard(word: str) -> str:
+        word = re.sub("['’]", "", word.lstrip("0") if is_address else word)
         return spellings.get(word.upper(), word).casefold()
 
     shared = set(map(standard, WORD.findall(primary_text)))
@@ -196,4 +197,4 @@ def compare(columns: Columns, text: str, primary_text: str, *, is_address: bool)
         words = list(run)
         edges += [words[0].start(), words[-1].end()] if differs else []
     pieces = [text[start:end] for start, end in pairwise([*edges, len(text)])]
-    return Compared(columns[0] if columns else "", list(zip(pieces, cycle([False, True]))))
+    return Compared(", ".join(columns[:1] if is_address else columns), list(zip(pieces, cycle([False, True]))))

@@ -60,6 +60,13 @@ def keys_judged_after(member: Membership, primary: str, count: int) -> list[str]
     return [key for pair in pairs for key in pair]
 
 
+def pairs_changed_after(member: Membership, count: int) -> int:
+    """On how many pairs the latest word is not the one that a run saw."""
+    given = list(_in_order(member).values_list("primary", "dataset", "left_key", "right_key", "same"))
+    seen, latest = ({row[:-1]: row[-1] for row in rows} for rows in (given[:count], given[count:]))
+    return sum(same != seen.get(pair) for pair, same in latest.items())
+
+
 def _in_order(member: Membership) -> QuerySet[Verdict]:
     return access.owned(member, Verdict).select_related("author").order_by("pk")
 

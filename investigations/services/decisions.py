@@ -59,16 +59,20 @@ def assign(leads: Leads, positions: Sequence[int], user_id: int | str | None) ->
     _decide(leads, Role.REPORTER, Assignment, {one: {"assignee": assignee} for one in positions}, text)
 
 
-def open_lead(leads: Leads, candidates: Sequence[int], following: Sequence[int] = ()) -> tuple[int, int | None]:
+def open_lead(
+    leads: Leads, candidates: Sequence[int], following: Sequence[int] = (), *, unlabelled: bool = False
+) -> tuple[int, int | None]:
     """The lead that this member has open from now on, and the one that is kept for her next.
 
-    Each is the first of its kind that no colleague has taken, or else the very first.
+    Each is the first of its kind that no colleague has taken (nor, with `unlabelled`, labelled since her page was
+    drawn), or else the very first.
     """
     if not leads.member.is_reporter:
         return candidates[0], next(iter(following), None)
 
     def first_free(some: Sequence[int]) -> int:
-        return next((one for one in some if one not in leads.taken), some[0])
+        free = (one for one in some if one not in leads.taken and not (unlabelled and leads.decisions.of(one).labels))
+        return next(free, some[0])
 
     with transaction.atomic():
         activity.lock(leads.member)  # Two who ask at the same moment must get different leads.

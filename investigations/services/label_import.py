@@ -30,7 +30,7 @@ class Imported:
     def sentence(self) -> str:
         words = f"Saved {self.saved:,} label{pluralize(self.saved)}."
         if self.unchanged:
-            words += f" You had already given {self.unchanged:,} more."
+            words += f" Left {self.unchanged:,} that you had given already."
         if lost := self.lost_lines:
             lines = ", ".join(map(str, lost[:LINES_NAMED])) + (", …" if len(lost) > LINES_NAMED else "")
             words += f" {len(lost):,} found no lead in this ranking (line{pluralize(len(lost))} {lines})."

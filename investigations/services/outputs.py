@@ -110,7 +110,7 @@ def prepare(member: Membership, order: Order) -> Output:
     rows, columns = exports.shape(leads, positions, layout)
 
     def write(file: BinaryIO, advance: Advance) -> None:
-        write_table(exports.export(leads, positions, layout, link_prefix), file, order.kind, advance)
+        write_table(exports.export(leads, positions, layout, link_prefix, order.kind), file, order.kind, advance)
 
     return Output(rows, rows * columns, write, f"exported a list of {len(positions):,}")
 
@@ -138,7 +138,7 @@ def _packet(leads: Leads, positions: Positions, link_prefix: str) -> Output:
 
 def _unmatched(outcome: matches.Outcome, search: str, kind: str) -> Output:
     def write(file: BinaryIO, advance: Advance) -> None:
-        write_table(outcome.unmatched_table(search), file, kind, advance)
+        write_table(outcome.unmatched_table(search, kind), file, kind, advance)
 
     rows = len(outcome.unmatched_rows(search))
     cells = rows * len(stored_table(outcome.primary.folder).names)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from investigations.tables.arrays import Integers, take_rows
@@ -61,6 +62,16 @@ class Source(ABC):
         """The text of these rows, in this order."""
         cells, wanted = self.cells if names is None else self.select(names), np.asarray(rows, np.int64)
         return pa.Table.from_arrays([take_rows(column, wanted) for column in cells.columns], cells.column_names)
+
+    def take_for(self, kind: str, rows: ArrayLike) -> pa.Table:
+        """As `take`, to be written as csv or xlsx. A workbook also needs each amount's value, to sum it."""
+        cells = self.take(rows)
+        for place, column in enumerate(self.columns if kind == "xlsx" else ()):
+            if column.type == "number":
+                values = take_rows(self.values(column.name), np.asarray(rows, np.int64))
+                pairs = pc.make_struct(cells[column.name], values, field_names=["text", "number"])
+                cells = cells.set_column(place, column.name, pairs)
+        return cells
 
     def take_values(self, rows: ArrayLike, names: Iterable[str] | None = None) -> pa.Table:
         """The typed view of these rows."""

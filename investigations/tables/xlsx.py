@@ -24,6 +24,9 @@ MAX_EXACT = 10**15
 FIRST_DAY = 61
 # The share of the time that goes on making the XML. The rest goes on compressing it.
 RENDERING = 0.4
+# A cell as it was written, and its value. It stays text where a number would lose something, such as "%" or "€".
+AMOUNT = pa.struct({"text": pa.string(), "number": pa.float64()})
+BARE_NUMBER = r"^[-+$(., ]*(?:[0-9][-)., ]*){1,15}$"
 CONTROL = [*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF]
 SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'
@@ -106,6 +109,10 @@ def _rows(cells: list[pa.Array]) -> bytes:
 
 def _cells(column: pa.Array, name: str) -> pa.Array:
     kind = column.type
+    if kind == AMOUNT:
+        text, number = column.flatten()
+        is_bare = pc.match_substring_regex(text, BARE_NUMBER)
+        return pc.coalesce(_cells(pc.if_else(is_bare, number, None), name), _text_cells(text, name))
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
         numbers = pc.binary_join_element_wise("<c><v>", as_text(column), "</v></c>", "")
         exact = pc.less(pc.abs(column.cast(pa.float64(), safe=False)), float(MAX_EXACT))

@@ -83,7 +83,7 @@ def command(
             progress(1, "Writing the links")
             write_table(_link_table(links, *ids), out, _kind(out))
             if unmatched:
-                write_table(tables[0].take(links.unmatched()), unmatched, _kind(unmatched))
+                write_table(tables[0].take_for(_kind(unmatched), links.unmatched()), unmatched, _kind(unmatched))
     except (LinkError, TableError, OSError) as error:
         raise click.ClickException(str(error)) from None
     counts = links.counts()

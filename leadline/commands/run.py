@@ -89,8 +89,8 @@ def command(
         progress(RANKED, "Writing the leads")
         label_column = pd.Series(given.reindex(ranking.order), dtype="Float64")
         export = pipeline.record_table if records else pipeline.lead_table
-        table = export(ranking, tables, ranking.order, {"label": label_column.array}, judged)
-        write_table(table, out, kind="xlsx" if out.suffix.lower() == ".xlsx" else "csv")
+        kind = "xlsx" if out.suffix.lower() == ".xlsx" else "csv"
+        write_table(export(ranking, tables, ranking.order, {"label": label_column.array}, judged, kind), out, kind)
         for line in _account(run.summary, lost):
             say(line)
         say(f"Wrote {out}. Leads ranked: {len(run):,}. Labels learned from: {len(given):,}.")

@@ -197,7 +197,8 @@ def test_the_unmatched_rows_are_the_same_on_the_page_in_the_api_and_in_the_file(
 
 
 def test_a_verdict_counts_at_once_as_it_will_after_a_retrain(matched, work):
-    for left, right, answer in [("D4", "V4", "same"), ("D2", "V2", "different")]:
+    undone = [("D1", "V1", "different"), ("D1", "V1", "withdraw")]
+    for left, right, answer in [("D4", "V4", "same"), *undone, ("D2", "V2", "different")]:
         page = matched.reporter.post(
             "matches/with/vendors/pairs/", {"left": left, "right": right, "answer": answer}, **HTMX
         )
@@ -206,7 +207,7 @@ def test_a_verdict_counts_at_once_as_it_will_after_a_retrain(matched, work):
     matched.reporter.post("retrain/")
     work()
     assert unmatched_ids(matched) == ["D2", "D5", "D6", "D7"]
-    assert Verdict.objects.count() == 2
+    assert Verdict.objects.count() == 4
 
 
 def test_samples_lie_on_both_sides_of_the_cut_off_and_take_verdicts(example):

@@ -32,7 +32,8 @@ export async function candidatesAfter(id) {
   const following = await rowsAfter(id);
   // A lead that is back in the queue because it changed still has her old label.
   const fresh = following.filter((row) => !row.classList.contains("done"));
-  const some = "queue" in desk.dataset && fresh.length ? fresh.slice(0, MOST_CANDIDATES) : following.slice(0, 1);
+  const isShared = "queue" in desk.dataset || "unlabelled" in desk.dataset;
+  const some = isShared && fresh.length ? fresh.slice(0, MOST_CANDIDATES) : following.slice(0, 1);
   return some.map((row) => row.dataset.lead);
 }
 

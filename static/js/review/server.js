@@ -22,5 +22,6 @@ export const get = (url) => request(url);
 export function post(url, fields) {
   const body = new URLSearchParams(fields);
   body.append("ranking", desk.dataset.ranking);
+  if ("unlabelled" in desk.dataset) body.append("unlabelled", "");
   return request(url, { method: "POST", body });
 }

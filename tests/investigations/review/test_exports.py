@@ -66,6 +66,19 @@ def test_users_text_stays_text_in_pages_and_spreadsheets(story):
     assert {-5, "=<script>Roux</script>"} <= {cell.value for cell in cells}
 
 
+@pytest.mark.parametrize("rows", ["leads", "records"])
+def test_a_workbook_holds_the_files_amounts_as_numbers_and_loses_nothing(story, rows):
+    amounts = {"P4": "$1,200.50", "P5": "(30)", "P6": "€40", "P7": "none"}
+    heading, *permits = (line.rpartition(",")[0] for line in story.permits.splitlines())
+    permits += [f"Q{number},Ottoline Varga,14 Kestrel Way" for number in range(40)]
+    story.permits = f"{heading},fee,zip\n" + "".join(f'{row},"{amounts.get(row[:2], 7)}",02114\n' for row in permits)
+    content = story.begin().team.reporter.get("review/export/", {"kind": "xlsx", "rows": rows}).getvalue()
+    header, *lines = openpyxl.load_workbook(io.BytesIO(content)).active.values
+    found = {row["permits: permit"]: row for row in (dict(zip(header, line, strict=True)) for line in lines)}
+    assert [found[key]["permits: fee"] for key in amounts] == [1200.5, -30, "€40", "none"]
+    assert found["P4"]["permits: zip"] == "02114"
+
+
 def test_an_export_is_sent_whole_with_its_length_or_not_at_all(example, monkeypatch):
     reply = example.reporter.api("GET", "leads.csv", headers={"Accept": "text/csv"})
     assert int(reply["Content-Length"]) == len(reply.getvalue()) > 0

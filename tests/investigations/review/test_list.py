@@ -127,6 +127,16 @@ def test_people_who_review_at_once_get_different_leads(example):
     assert opened(example.reporter, [second, third]) == second
 
 
+def test_people_share_out_the_leads_that_nobody_has_labelled(example):
+    leads, view = listed(example.reporter), {"labelled": "nobody"}
+    assert example.reporter.get("review/", view).context["lead"].id == leads[0]
+    page = example.colleague.get("review/", view)
+    assert (page.context["lead"].id, "data-unlabelled" in page.text) == (leads[1], True)
+    example.colleague.api("POST", "decisions/", {"leads": leads[2:4], "label": 2})
+    asked = {"lead": leads[0], "next": leads[1:9], "unlabelled": ""}
+    assert example.reporter.post("review/hold/", asked, **BACKGROUND).context["lead"].id == leads[4]
+
+
 def test_the_lead_that_is_kept_for_one_person_is_handed_to_no_other(example):
     leads = listed(example.reporter)
 

@@ -43,6 +43,15 @@ def test_a_changed_lead_is_marked_until_it_is_looked_at_again(story):
     assert work_on(story.holding("P4")) == (9, "confirmed", False)
 
 
+def test_a_changed_lead_stays_marked_for_whoever_has_not_looked_again(story):
+    story.begin().decide("P4", label=10)
+    story.replace("parcels", story.parcels + "A6,QUILL BARNABY,820 MARRAM RD,99000\n")
+    assert not story.team.colleague.api("PUT", f"leads/{story.holding('P4')['id']}/label/", {"value": 3}).json()[
+        "changed"
+    ]
+    assert work_on(story.holding("P4")) == (10, "new", True)
+
+
 def test_work_on_a_lead_that_has_gone_stays_readable_and_returns_with_it(story):
     story.begin().decide("P6", label=7, note="Owns the whole street.")
     before = story.holding("P6")["id"]

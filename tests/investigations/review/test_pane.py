@@ -80,6 +80,15 @@ def test_an_abbreviation_is_no_difference_in_an_address(is_address, marked):
     assert [piece for piece, differs in compared.pieces if differs] == marked
 
 
+def test_a_lost_zero_or_apostrophe_is_no_difference():
+    compared = compare(("mail",), "9 CHILDRENS WAY 2119", "90 Children's Way 02119", is_address=True)
+    assert [piece for piece, differs in compared.pieces if differs] == ["9"]
+
+
+def test_a_name_in_several_columns_is_headed_by_all():
+    assert compare(("Last", "First"), "Quill Barnaby", "", is_address=False).label == "Last, First"
+
+
 def test_a_settlement_is_confirmed(story):
     form = {"lead": story.begin().holding("P4")["id"], "value": "0"}
     assert "Settled Barnaby Quill at 0." in story.team.editor.post("disagreements/", form, follow=True).text
