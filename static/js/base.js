@@ -1,4 +1,4 @@
-// What every page shares: the toast, failed requests, confirmations, dialogs and forms that send themselves.
+// What every page shares: the toast, slow and failed requests, confirmations, dialogs and forms that send themselves.
 
 import "./typing.js";
 
@@ -42,6 +42,12 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.getAttribute("data-confirm");
   if (question && !confirm(question)) event.preventDefault();
 }, true);
+
+// Draws the waiting line until the next page comes. After a download none does.
+document.addEventListener("submit", ({ defaultPrevented, target }) => {
+  if (!defaultPrevented && !target.hasAttribute("data-downloads")) document.body.classList.add("leaving");
+});
+addEventListener("pageshow", () => document.body.classList.remove("leaving"));
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
