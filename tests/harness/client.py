@@ -1,5 +1,6 @@
 """One investigation on a real site, as a user of the REST API sees it."""
 
+import mmap
 import threading
 import tomllib
 import uuid
@@ -33,13 +34,16 @@ class Client:
 
     def upload(self, path):
         """The job that reads it."""
-        return self.send_file("datasets/", path.name, path.read_bytes())["job"]
+        # Mapped, or the copying of a large file would be timed as the site's.
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return self.send_file("datasets/", path.name, content)["job"]
 
     def send_file(self, address, name, content):
         mark = uuid.uuid4().hex
         head = f'--{mark}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
-        body = b"".join([head.encode(), content, f"\r\n--{mark}--\r\n".encode()])
-        return self.json("POST", address, body, {"Content-Type": f"multipart/form-data; boundary={mark}"})
+        pieces = (head.encode(), content, f"\r\n--{mark}--\r\n".encode())
+        headers = {"Content-Type": f"multipart/form-data; boundary={mark}", "Content-Length": sum(map(len, pieces))}
+        return self.json("POST", address, map(memoryview, pieces), headers)
 
     def load(self, recipe_file):
         """Upload a recipe's files, wait until they are read, and set the recipe."""

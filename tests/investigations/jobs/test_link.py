@@ -2,6 +2,7 @@ from investigations import files
 from investigations.models import Job, LinkSet
 from investigations.services import jobs
 from linkage import Links
+from tests.harness.processes import wait_for
 
 
 def stored_links():
@@ -23,7 +24,7 @@ def test_a_link_cut_into_slices_gives_the_same_links_and_leaves_no_work_behind(
     assert Job.objects.filter(kind="link_slice", parent__parent=job).count() > 10
     assert LinkSet.objects.count() == 2 * len(whole) == 6
     assert stored_links() == whole
-    kept = {folder for folder in files.stored_folders() if folder.startswith(f"{example.id}/links-")}
-    assert kept == set(LinkSet.objects.values_list("folder", flat=True))
+    kept, links = set(LinkSet.objects.values_list("folder", flat=True)), f"{example.id}/links-"
+    wait_for(lambda: {each for each in files.stored_folders() if each.startswith(links)} == kept, "the clearing", 10)
     for folder in kept:  # Only the work in progress goes without checksums.
         assert "pairs.parquet" in (files.local(folder) / files.MANIFEST).read_text()
