@@ -77,6 +77,7 @@ PRESS = """key => new Promise(done => {
 def measure(page, files):
     print(f"upload to ranked queue   {timed(lambda: upload_and_rank(page, files)):8.1f} s")
     root, rng = page.url.partition("review/")[0], np.random.default_rng(0)
+    page.wait_for_load_state("networkidle")  # The lead is drawn before the script that hears the keys has loaded.
     waits = []
     for key in rng.choice(list("0012t9"), LABELS):
         waits.append(page.evaluate(PRESS, str(key)))
