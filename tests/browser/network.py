@@ -10,6 +10,7 @@ def hold_next(page, address):
     # A busy page may send a request past a route that is new, so wait until one of ours is stopped.
     page.route("**/healthz", lambda route: route.fulfill(status=204))
     wait_for(lambda: page.evaluate("fetch('/healthz').then(reply => reply.status)") == 204, "the page to be routed")
+    page.unroute("**/healthz")
     return held
 
 

@@ -11,6 +11,7 @@ def test_from_menus_to_a_new_ranking(newsroom, accessible):
     page = newsroom.open("Rafael", "measures/")
     accessible(page)
     page.get_by_role("link", name="Add a measure").click()
+    page.wait_for_load_state()  # A choice redraws nothing until htmx has loaded.
     preview = page.get_by_role("region", name="Preview")
     page.get_by_label("Only rows where").select_option("row:exemptions")
     expect(preview).to_contain_text("Fill in “Value”")
@@ -31,6 +32,7 @@ def test_from_menus_to_a_new_ranking(newsroom, accessible):
     page.get_by_role("button", name="Save the measure").click()
 
     page.get_by_role("link", name="Add a filter").click()
+    page.wait_for_load_state()
     page.get_by_label("Drop leads where").select_option("Properties owned")
     page.get_by_label("Value").fill("0")
     expect(preview).to_contain_text("Drops")
@@ -41,6 +43,7 @@ def test_from_menus_to_a_new_ranking(newsroom, accessible):
     expect(page.get_by_role("listitem").filter(has_text="Senior exemptions on rentals")).to_contain_text("0 to")
 
     page.get_by_role("link", name="Set up Homestead exemptions").click()
+    page.wait_for_load_state()
     page.get_by_label("The type of rental").select_option("")
     expect(page.get_by_label("The type where the owner lives")).to_have_count(0)
     page.get_by_label("The type of rental").select_option("rental_type")
