@@ -3,7 +3,6 @@
 import shutil
 from contextlib import ExitStack
 
-import environ
 import pytest
 
 from tests.harness.processes import require
@@ -33,22 +32,6 @@ def uses_database(test):
 def postgresql():
     with PostgreSQL() as server:
         yield server
-
-
-@pytest.fixture(scope="session")
-def django_db_modify_db_settings(request):
-    """pytest-django's hook for choosing the database. Each test process has a server, or a file, of its own."""
-    from django.conf import settings
-    from django.db import connections
-
-    database = connections.settings["default"]
-    if request.config.getoption("--postgresql"):
-        database.update(environ.Env.db_url_config(request.getfixturevalue("postgresql").url), OPTIONS={})
-        del connections["default"]
-    else:
-        # A file, as in real use: a job's heartbeat has a connection of its own.
-        database["TEST"]["NAME"] = settings.DATA_FOLDER / "test.sqlite3"
-        database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 
 @pytest.fixture
