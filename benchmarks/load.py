@@ -2,18 +2,11 @@
 
     python -m benchmarks.load scale 20000 200000     upload to ranked queue, memory and F1, at each size
     python -m benchmarks.load workers 200000         linking with one single-threaded worker, and with two
-    python -m benchmarks.load reviewers 20000        25 people labelling during a link job, on each database
 
 A size is a number of permits in an invented county, or a folder with recipe.toml and perhaps truth/DATASET.csv.
 """
 
-import random
-import statistics
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import count
 
 import click
 
@@ -25,10 +18,6 @@ from benchmarks.installation import (
     new_investigation,
     peak_memory,
 )
-
-REVIEWERS = 25
-# A quick reviewer reads a lead in this many seconds.
-PACE = (2, 6)
 
 
 @click.group(help=__doc__)
@@ -98,58 +87,6 @@ def workers(size):
                 seconds[number] = float(took)
                 print(f"{number} worker(s): linking took {seconds[number]:.1f} s; {in_words(peaks)}")
     print(f"Two take {seconds[2] / seconds[1]:.2f} of the time of one. Same links: {digests[1] == digests[2]}")
-
-
-@main.command()
-@click.argument("size")
-@click.option("--seconds", default=60, help="Link jobs follow each other for this long.")
-def reviewers(size, seconds):
-    with county(size) as folder:
-        for name, postgresql in {"SQLite": False, "PostgreSQL": True}.items():
-            with installation(postgresql) as site:
-                client = new_investigation(site).load(folder / "recipe.toml")
-                client.finish(client.retrain(), seconds=LONGEST_JOB_SECONDS)
-                replies = label_while_linking(client, seconds)
-            times = [took * 1000 for took, _ in replies]
-            print(
-                f"{name}: {len(replies)} labels, {sum(not fine for _, fine in replies)} errors;"
-                f" median {statistics.median(times):.0f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.0f} ms,"
-                f" slowest {max(times):.0f} ms"
-            )
-
-
-def label_while_linking(client, seconds):
-    """Each label's time, and whether it and the requests around it succeeded."""
-    tokens = client.site.python(f"""
-        from investigations.models import Membership, User
-        from investigations.services import tokens
-        for number in range({REVIEWERS}):
-            user = User.objects.create_user(f"reviewer{{number}}@example.org")
-            Membership.objects.create(investigation_id={client.id!r}, user=user, role="reporter")
-            print(tokens.create(user, "benchmark", can_write=True))
-    """).split()
-    over, leads = threading.Event(), client.json("GET", "leads/?limit=1000")["results"]
-
-    def review(number):
-        me, chance, replies = replace(client, token=tokens[number]), random.Random(number), []
-        for lead in leads[number::REVIEWERS]:
-            opened = me.request("GET", f"leads/{lead['id']}/")
-            if over.wait(chance.uniform(*PACE)):
-                break
-            began = time.perf_counter()
-            saved = me.request("PUT", f"leads/{lead['id']}/label/", {"value": chance.randrange(11)})
-            replies.append((time.perf_counter() - began, opened.status == 200 and saved.status < 300))
-        return replies
-
-    with ThreadPoolExecutor(REVIEWERS) as pool:
-        sessions = pool.map(review, range(REVIEWERS))
-        try:
-            until, seeds = time.monotonic() + seconds, count(100)
-            while time.monotonic() < until:
-                client.finish(client.relink(next(seeds)), seconds=LONGEST_JOB_SECONDS)
-        finally:
-            over.set()
-        return [reply for replies in sessions for reply in replies]
 
 
 if __name__ == "__main__":
