@@ -11,7 +11,7 @@ from investigations.models import Membership, Role, User
 
 def membership(user: User, investigation_id: UUID | str, role: Role = Role.VIEWER) -> Membership:
     """Looked up on every request, so that a removal takes effect at once. Outsiders learn nothing, not even a name."""
-    mine = Membership.objects.select_related("user", "investigation__ranking__run").filter(user=user)
+    mine = user.memberships.select_related("investigation__ranking__run")
     member = one(mine, "investigation", investigation_id=investigation_id)
     require(member, role)
     return member

@@ -15,6 +15,9 @@ class Role(models.TextChoices):
     EDITOR = "editor"
 
 
+STRENGTH = {role: place for place, role in enumerate(Role.values)}
+
+
 class Investigation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=200)
@@ -44,7 +47,7 @@ class Membership(models.Model):
         return f"{self.user} ({self.role})"
 
     def has(self, role: Role) -> bool:
-        return Role.values.index(self.role) >= Role.values.index(role)
+        return STRENGTH[self.role] >= STRENGTH[role]
 
     @property
     def is_reporter(self) -> bool:

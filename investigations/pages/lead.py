@@ -11,7 +11,6 @@ from investigations.models import Label, Membership, Role, Status
 from investigations.pages.guards import page, whole_number
 from investigations.selectors import evidence
 from investigations.selectors.history import history
-from investigations.selectors.investigations import colleagues
 from investigations.selectors.leads import Leads
 from investigations.selectors.records import MOST_ROWS, sources
 from investigations.services import decisions, records_requests, verdicts
@@ -117,7 +116,7 @@ def _posted(request: HttpRequest, leads: Leads, field: str) -> list[int]:
 
 def _pane(request: HttpRequest, leads: Leads, position: int, template: str = "review/lead.html") -> HttpResponse:
     context = lead_context(leads, position, all_rows="all_rows" in request.POST)
-    return render(request, template, {"member": leads.member, "team": colleagues(leads.member), **context})
+    return render(request, template, {"member": leads.member, **context})
 
 
 routes = [

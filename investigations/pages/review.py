@@ -12,7 +12,6 @@ from investigations.models import Membership, Role, Status
 from investigations.pages.guards import page, show, whole_number
 from investigations.pages.lead import lead_context
 from investigations.selectors import desk
-from investigations.selectors.investigations import colleagues
 from investigations.selectors.leads import Leads, Page
 from investigations.selectors.views import LABELLED, MARKED, SCORE, TEAM_LABEL, Condition, View, column_title
 from investigations.services import decisions
@@ -36,7 +35,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
     candidates = [leads.position(asked)] if asked else [lead.position for lead in listed.leads]
     if not _is_queue(request, member, view) and view.labelled != "nobody":
         candidates = candidates[:1]
-    team = colleagues(member)
+    team = leads.colleagues
     assignees = [("me", "Me"), ("nobody", "Nobody"), *((str(user.pk), user) for user in team if user != member.user)]
     lead = lead_context(leads, decisions.open_lead(leads, candidates)[0]) if candidates else {}
     return show(
@@ -45,7 +44,6 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         "review/desk.html",
         200,
         **_list_context(request, leads, view, listed) | lead,
-        team=team,
         after_retrain=f"{request.path}?{urlencode([*view.parameters(), ('retrained', '')])}",
         set_aside=desk.set_aside(leads) if "retrained" in request.GET and member.is_reporter else None,
         choices={

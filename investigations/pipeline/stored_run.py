@@ -154,7 +154,7 @@ class StoredRun:
         """A measure by its id, or a detector: floats with NaN for a blank, or Arrow text for a category."""
         measures = self.file("measures")
         if name not in measures:
-            return self.ranker.detectors[name].to_numpy()
+            return self._detectors[name]
         return measures[name].to_numpy() if pa.types.is_floating(measures[name].type) else measures[name]
 
     def filled(self, measure_id: str) -> Flags:
@@ -238,6 +238,10 @@ class StoredRun:
         if name not in self._files:
             self._files[name] = read_columns(self.folder / f"{name}.arrow")
         return self._files[name]
+
+    @cached_property
+    def _detectors(self) -> dict[str, Any]:
+        return {str(name): scores.to_numpy() for name, scores in self.ranker.detectors.items()}
 
     @cached_property
     def _index(self) -> SearchIndex:

@@ -20,14 +20,16 @@ class Decisions:
         return ledger(self.member, self.run)
 
     @cached_property
+    def team(self) -> dict[int, Membership]:
+        """Every member by her user's id, in the order of joining."""
+        members = access.owned(self.member, Membership).select_related("user").order_by("pk")
+        return {other.user_id: other for other in members}
+
+    @cached_property
     def by_position(self) -> dict[int, Decided]:
         """Only the leads that somebody has touched. Pass labels through `may_see_labels` before showing them."""
-        team = {None, *(other.user_id for other in access.owned(self.member, Membership) if other.is_reporter)}
         decided = self.ledger.by_position
-        # A lead whose reporter has left is nobody's again.
-        return decided | {
-            at: replace(lead, assignee_id=None) for at, lead in decided.items() if lead.assignee_id not in team
-        }
+        return decided | {at: self.of(at) for at, lead in decided.items() if lead.assignee_id}
 
     def forget(self) -> None:
         """Read afresh next time, after a change."""
@@ -35,7 +37,10 @@ class Decisions:
             vars(self).pop(name, None)
 
     def of(self, position: int) -> Decided:
-        return self.by_position.get(position) or Decided()
+        lead = self.ledger.by_position.get(position) or Decided()
+        if lead.assignee_id is None or (lead.assignee_id in self.team and self.team[lead.assignee_id].is_reporter):
+            return lead
+        return replace(lead, assignee_id=None)  # A lead whose reporter has left is nobody's again.
 
     def my_label(self, lead: Decided) -> int | None:
         return lead.labels.get(self.member.user_id)

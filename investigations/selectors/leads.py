@@ -112,7 +112,12 @@ class Leads:
 
     @cached_property
     def people(self) -> dict[int, User]:
-        return {other.user_id: other.user for other in access.owned(self.member, Membership).select_related("user")}
+        return {pk: other.user for pk, other in self.decisions.team.items()}
+
+    @property
+    def colleagues(self) -> list[User]:
+        """Those who can take a lead."""
+        return [other.user for other in self.decisions.team.values() if other.is_reporter]
 
     @cached_property
     def open_requests(self) -> list[RecordsRequest]:
@@ -123,19 +128,19 @@ class Leads:
     @cached_property
     def open_elsewhere(self) -> dict[str, User]:
         """The leads that colleagues are looking at."""
-        return {desk.lead_id: desk.membership.user for desk in self._other_desks}
+        return {lead_id: self.people[user] for user, lead_id, _ in self._other_desks if user in self.people}
 
     @cached_property
     def taken(self) -> set[int]:
         """The leads that colleagues are looking at, or will be handed next."""
-        ids = (lead_id for desk in self._other_desks for lead_id in (desk.lead_id, desk.next_lead_id) if lead_id)
+        ids = (lead_id for _, *held in self._other_desks for lead_id in held if lead_id)
         return {position for position in map(self.run.position, ids) if position is not None}
 
     @cached_property
-    def _other_desks(self) -> list[OpenLead]:
+    def _other_desks(self) -> list[tuple[int, str, str]]:
         desks = OpenLead.objects.filter(membership__investigation=self.member.investigation_id)
         fresh = desks.exclude(pk=self.member.pk).filter(seen_at__gt=timezone.now() - OPEN_FOR)
-        return list(fresh.select_related("membership__user"))
+        return list(fresh.values_list("membership__user", "lead_id", "next_lead_id"))
 
     def select(self, view: View) -> Positions:
         order, chosen = self._order(view.sort), self._chosen(view)
@@ -198,7 +203,7 @@ class Leads:
             team_label=self.decisions.team_label(decided),
             label_count=len(decided.labels),
             status=decided.status,
-            assignee=self.people.get(decided.assignee_id or 0),
+            assignee=self.people[decided.assignee_id] if decided.assignee_id else None,
             is_new=bool(self.run.is_new[position]),
             changed=self.decisions.changed(decided),
             score_is_stale=position in self.stale,

@@ -57,8 +57,8 @@ class Ledger:
     by_position: dict[int, Decided] = field(default_factory=dict)
     places: dict[int, Place | None] = field(default_factory=dict)
     snapshots_at: dict[int, tuple[int, ...]] = field(default_factory=dict)
-    # For each model, the last id that was played, and how many rows that made.
-    played: dict[type[Model], tuple[int, int]] = field(default_factory=dict)
+    # For each model, the last id that was played. `snapshots.take` makes them commit in the order of their ids.
+    played: dict[type[Model], int] = field(default_factory=dict)
 
 
 # Snapshots come last: each is committed no later than its decisions, so none of those can then be missing.
@@ -75,25 +75,15 @@ _kept: WeakKeyDictionary[StoredRun, Ledger] = WeakKeyDictionary()
 def ledger(member: Membership, run: StoredRun) -> Ledger:
     # What a transaction sees may yet be rolled back, so it must not be kept.
     keep, known = not connection.in_atomic_block, _kept.get(run, Ledger())
-    new = _entries_after(member, known)
-    if new is None:
-        known = Ledger()
-        new = _entries_after(member, known) or {}
+    new = {model: _entries_after(member, model, known.played.get(model, 0)) for model in COLUMNS}
     current = _play(run, known, new) if any(new.values()) else known
     if keep:
         _kept[run] = current
     return current
 
 
-def _entries_after(member: Membership, known: Ledger) -> dict[type[Model], list[tuple[Any, ...]]] | None:
-    """None if an entry has turned up among those already played, as when PostgreSQL commits ids out of order."""
-    new = {}
-    for model, columns in COLUMNS.items():
-        rows, (last, count) = access.owned(member, model), known.played.get(model, (0, 0))
-        if rows.filter(pk__lte=last).count() != count:
-            return None
-        new[model] = list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *columns))
-    return new
+def _entries_after(member: Membership, model: type[Model], last: int) -> list[tuple[Any, ...]]:
+    return list(access.owned(member, model).filter(pk__gt=last).order_by("pk").values_list("pk", *COLUMNS[model]))
 
 
 def _play(run: StoredRun, known: Ledger, new: dict[type[Model], list[tuple[Any, ...]]]) -> Ledger:
@@ -126,7 +116,5 @@ def _play(run: StoredRun, known: Ledger, new: dict[type[Model], list[tuple[Any, 
         lead.status, lead.outdated_status = Status(status), changed and status != Status.NEW
     for lead, _, assignee in entries(Assignment):
         lead.assignee_id = assignee
-    for model, rows in new.items():
-        if rows:
-            after.played[model] = (rows[-1][0], known.played.get(model, (0, 0))[1] + len(rows))
+    after.played.update({model: rows[-1][0] for model, rows in new.items() if rows})
     return after

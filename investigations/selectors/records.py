@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import cycle, groupby, pairwise
 from typing import Any
 
@@ -81,7 +82,7 @@ def sources(leads: Leads, position: int, most: int = ROWS_A_DATASET) -> list[Sou
     shown = {name: some[: min(most, counts[name])] + some[counts[name] :] for name, some in shown.items()}
     anchors = sorted({row["primary_row"] for some in shown.values() for row in some})
     primary = stored_table(readings[recipe.primary].folder)
-    cells = dict(zip(anchors, primary.take(anchors).to_pylist(), strict=True))
+    cells = dict(zip(anchors, primary.records(anchors), strict=True))
     found = []
     for name, some in shown.items():
         records = list(_records(leads, name, readings[name], some, primary, cells)) if some else []
@@ -144,7 +145,7 @@ def _records(
     matched_on = {column for _, own in fields for column in own}
     pairs = [row["pair"] for row in rows if row["pair"] >= 0]
     evidence = dict(zip(pairs, leads.run.links(name).evidence(pairs), strict=True)) if pairs else {}
-    for row, cells in zip(rows, table.take([row["row"] for row in rows]).to_pylist(), strict=True):
+    for row, cells in zip(rows, table.records(row["row"] for row in rows), strict=True):
         partner = None if _is_first(leads.run.recipe, row) else row["primary_key"]
         against = primary_cells[row["primary_row"]] if partner else cells
         yield Record(
@@ -185,7 +186,7 @@ def joined(cells: dict[str, Any], columns: Sequence[str]) -> str:
 
 def compare(columns: Columns, text: str, primary_text: str, *, is_address: bool) -> Compared:
     """In an address, St and STREET are one word, and so are a ZIP code and one that has lost its leading zero."""
-    spellings = word_list("street_types") | word_list("directions") if is_address else {}
+    spellings = _address_words() if is_address else {}
 
     def standard(word: str) -> str:
         word = re.sub("['’]", "", word.lstrip("0") if is_address else word)
@@ -198,3 +199,8 @@ def compare(columns: Columns, text: str, primary_text: str, *, is_address: bool)
         edges += [words[0].start(), words[-1].end()] if differs else []
     pieces = [text[start:end] for start, end in pairwise([*edges, len(text)])]
     return Compared(", ".join(columns[:1] if is_address else columns), list(zip(pieces, cycle([False, True]))))
+
+
+@cache
+def _address_words() -> dict[str, str]:
+    return word_list("street_types") | word_list("directions")

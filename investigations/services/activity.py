@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from investigations import access
 from investigations.models import Activity, Investigation, LeadSnapshot, Membership
 
 
@@ -15,4 +16,4 @@ def record(member: Membership, kind: str, text: str, snapshots: Sequence[LeadSna
 
 def lock(member: Membership) -> Investigation:
     """The investigation as it is now, held until the transaction ends, for changes that read before they write."""
-    return Investigation.objects.select_for_update(no_key=True).get(pk=member.investigation_id)
+    return access.one(Investigation.objects.select_for_update(no_key=True), "investigation", pk=member.investigation_id)

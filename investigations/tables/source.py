@@ -63,6 +63,10 @@ class Source(ABC):
         cells, wanted = self.cells if names is None else self.select(names), np.asarray(rows, np.int64)
         return pa.Table.from_arrays([take_rows(column, wanted) for column in cells.columns], cells.column_names)
 
+    def records(self, rows: Iterable[int]) -> list[dict[str, str | None]]:
+        """A few rows' text by column name. For so few, slicing is quicker than `take`."""
+        return [self.cells.slice(row, 1).to_pylist()[0] for row in rows]
+
     def take_for(self, kind: str, rows: ArrayLike) -> pa.Table:
         """As `take`, to be written as csv or xlsx. A workbook also needs each amount's value, to sum it."""
         cells = self.take(rows)

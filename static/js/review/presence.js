@@ -1,5 +1,6 @@
 // Which lead she has open, which is kept for her next, and who else is looking at which.
 
+import { saved } from "./labels.js";
 import { candidatesAfter, showLooking } from "./list.js";
 import { post } from "./server.js";
 
@@ -29,10 +30,11 @@ async function renew(id) {
   return lead && { lead, at };
 }
 
+// Her labels go first: the server would be slower to save one while it drew a lead.
 // A failure only frees the lead for others; anything she does will report a lost connection.
 export function hold(id) {
   current = id;
-  ahead = ahead.then(() => renew(id)).catch(() => {});
+  ahead = ahead.then(saved).then(() => renew(id)).catch(() => {});
 }
 
 // The lead that was kept for her, ready to show, if it is one of these.

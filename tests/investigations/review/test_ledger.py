@@ -1,11 +1,14 @@
 """The kept ledger always equals the history played from the start."""
 
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
-from investigations.models import Label, Status
+from investigations.models import Status
 from investigations.selectors import ledger
 from investigations.selectors.leads import Leads
 from investigations.services import decisions
@@ -38,15 +41,29 @@ def test_playing_entries_one_by_one_equals_playing_them_all(story):
     assert kept == ledger.ledger(leads.member, leads.run)
 
 
-def test_a_late_commit_is_noticed_and_a_rollback_is_forgotten(story):
+def test_a_label_that_commits_after_a_later_one_was_sent_is_not_missed(story):
+    team, written, go_on = story.begin().team, threading.Event(), threading.Event()
+
+    def label(person, values):
+        with closing(connection), transaction.atomic():
+            decisions.label(Leads(person.member), values)
+            if not written.is_set():
+                written.set()
+                assert go_on.wait(10)
+
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(label, team.reporter, {0: 1})
+        assert written.wait(10)
+        wait([quick := pool.submit(label, team.colleague, {1: 2})], timeout=0.3)
+        assert 0 not in labels(team.editor)
+        go_on.set()
+    slow.result(), quick.result()
+    assert labels(team.editor) == {0: 1, 1: 2}
+
+
+def test_a_rollback_is_forgotten(story):
     reporter = story.begin().team.reporter
     decisions.label(Leads(reporter.member), {0: 1, 1: 2})
-    late = Label.objects.get(value=1)
-    Label.objects.filter(value=1).delete()
-    assert labels(reporter) == {1: 2}
-    late.save()
-    assert labels(reporter) == {0: 1, 1: 2}
-
     with transaction.atomic():
         decisions.label(Leads(reporter.member), {0: 9})
         assert labels(reporter) == {0: 9, 1: 2}
