@@ -74,7 +74,7 @@ def overview(leads: Leads) -> Overview:
     return Overview(
         by_status={status: statuses[status] for status in Status},
         labelled=sum(bool(lead.labels) for lead in decided),
-        changed=sum(lead.changed for lead in decided),
+        changed=sum(map(leads.decisions.changed, decided)),
         disputed=sum(lead.disputed for lead in visible),
         agreement=Agreement(
             leads=sum(len(lead.labels) > 1 for lead in visible),

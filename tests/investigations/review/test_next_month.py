@@ -50,6 +50,9 @@ def test_a_changed_lead_stays_marked_for_whoever_has_not_looked_again(story):
         "changed"
     ]
     assert work_on(story.holding("P4")) == (10, "new", True)
+    for person, count in [(story.team.reporter, 1), (story.team.colleague, 0)]:
+        listed = person.api("GET", "leads/", {"marked": "changed"}).json()["results"]
+        assert person.api("GET", "overview/").json()["changed"] == len(listed) == count
 
 
 def test_work_on_a_lead_that_has_gone_stays_readable_and_returns_with_it(story):
