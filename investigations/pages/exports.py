@@ -29,8 +29,10 @@ def unmatched(request: HttpRequest, member: Membership, dataset: str) -> HttpRes
     return _deliver(member, Order.of(request, "unmatched", _kind(request), dataset=dataset))
 
 
-@page(get=Role.REPORTER)
+@page(get=Role.REPORTER, post=Role.REPORTER)
 def making(request: HttpRequest, member: Membership, job_id: UUID) -> HttpResponse:
+    if request.method == "POST":
+        return redirect("making-export", member.investigation_id, outputs.start_again(member, job_id).pk)
     job, order = outputs.ordered(member, job_id)
     return show(request, member, "review/download.html", job=job, order=order)
 

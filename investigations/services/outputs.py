@@ -89,6 +89,11 @@ def ordered(member: Membership, job_id: UUID) -> tuple[Job, Order]:
     return job, order
 
 
+def start_again(member: Membership, job_id: UUID) -> Job:
+    _, order = ordered(member, job_id)
+    return jobs.start(member, "export", asdict(order))
+
+
 def collect(member: Membership, job_id: UUID) -> FileResponse:
     job, order = ordered(member, job_id)
     if (folder := kept_folder(job)) is None:

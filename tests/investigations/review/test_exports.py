@@ -130,6 +130,23 @@ def test_a_large_file_is_the_same_when_a_job_makes_it_in_parts(example, work, mo
     assert Activity.objects.filter(kind="export").count() == 2
 
 
+def test_a_file_that_was_not_made_can_be_tried_again(example, work, monkeypatch):
+    def fail(*arguments):
+        raise MemoryError
+
+    monkeypatch.setitem(outputs.QUICK_CELLS, "csv", 0)
+    browser, page = example.reporter.browser, example.reporter.get("review/export/?rows=records")["Location"]
+    assert "Try again" not in browser.get(page).text
+    with monkeypatch.context() as patch:
+        patch.setattr(outputs, "write_table", fail)
+        work()
+    assert "Try again</button>" in browser.get(page).text
+    assert example.editor.browser.post(page).status_code == 404
+    page = browser.post(page)["Location"]
+    work()
+    assert "records.csv is ready" in browser.get(page).text
+
+
 def test_a_file_that_a_job_made_is_only_for_whoever_asked_while_she_may_have_it(example, work, monkeypatch):
     monkeypatch.setitem(outputs.QUICK_CELLS, "zip", 0)
     file = example.editor.get("review/packet/")["Location"] + "file/"
