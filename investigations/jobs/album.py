@@ -17,7 +17,7 @@ from scoring.photos import require_installed
 from scoring.photos.album import write_album
 from scoring.photos.unpacking import unpack
 
-TITLE = "Reading photos"
+TITLE = "Reading the photos"
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:

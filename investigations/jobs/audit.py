@@ -11,7 +11,7 @@ from investigations.selectors.rankings import get_ranking
 from investigations.selectors.stored import stored_ranking
 from investigations.services.audits import record
 
-TITLE = "Auditing"
+TITLE = "Working out the audit"
 EXCLUSIVE = True
 
 Record = Callable[[Ranking | None], Audit | None]

@@ -6,7 +6,7 @@ from typing import Any
 from investigations.jobs.attempt import Attempt
 from investigations.services import activity, outputs
 
-TITLE = "Gathering the rows"
+TITLE = "Making the file"
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:

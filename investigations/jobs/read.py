@@ -15,7 +15,7 @@ from investigations.pipeline.spelling import plain_header, spellings
 from investigations.selectors import datasets
 from investigations.tables import ReadOptions, Table, TableError, read_table
 
-TITLE = "Reading a file"
+TITLE = "Reading the file"
 
 # Where parsing ends on the progress bar; typing and saving take the rest.
 PARSED = 0.35

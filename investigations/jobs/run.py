@@ -30,7 +30,7 @@ from investigations.selectors.classifiers import model_files
 from investigations.selectors.stored import stored_run
 from investigations.selectors.verdicts import verdicts
 
-TITLE = "Finding matches and ranking"
+TITLE = "Finding and ranking the leads"
 EXCLUSIVE = True
 
 # Where linking, fitting formulas and measuring end on the progress bar.

@@ -27,7 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 def definition(kind: str) -> ModuleType:
-    """A kind of job is a module here with `work`, a TITLE to show until that reports, and perhaps EXCLUSIVE."""
+    """A kind of job is a module here with `work`, a TITLE, and perhaps EXCLUSIVE.
+
+    The title is shown until the work reports its progress, and before "failed" or "was cancelled".
+    """
     return importlib.import_module(f"investigations.jobs.{kind}")
 
 

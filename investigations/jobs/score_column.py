@@ -13,7 +13,7 @@ from investigations.selectors.stored import stored_table
 from investigations.tables import write_table
 from scoring.threads import blocks
 
-TITLE = "Scoring a column"
+TITLE = "Scoring the column"
 
 SCORED = 0.6
 

@@ -16,7 +16,7 @@ from investigations.selectors.decisions import Decisions
 from investigations.selectors.stored import stored_run
 from investigations.services import audits
 
-TITLE = "Gathering the rows"
+TITLE = "Working out the figures"
 
 
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:

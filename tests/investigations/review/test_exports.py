@@ -140,7 +140,9 @@ def test_a_file_that_was_not_made_can_be_tried_again(example, work, monkeypatch)
     with monkeypatch.context() as patch:
         patch.setattr(outputs, "write_table", fail)
         work()
-    assert "Try again</button>" in browser.get(page).text
+    failed = browser.get(page).text
+    assert "Making the file failed." in failed
+    assert "Try again</button>" in failed
     assert example.editor.browser.post(page).status_code == 404
     page = browser.post(page)["Location"]
     work()
