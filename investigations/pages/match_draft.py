@@ -1,6 +1,6 @@
 """The matching form as it stands while someone fills it in. Unlike a recipe, it may be incomplete."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Self
@@ -28,13 +28,15 @@ class Picker:
 
     table: StoredTable
     chosen: list[str]
+    # The file's columns in the pickers around this one. All take their example from one row, as they read as one party.
+    beside: Callable[[], list[str]] = list
 
     @property
     def example(self) -> str:
-        present = [column for column in self.chosen if column in self.table.names]
+        present = [column for column in dict.fromkeys([*self.chosen, *self.beside()]) if column in self.table.names]
         rows = self.table.select(present).slice(0, EXAMPLE_ROWS).to_pylist()
         fullest: dict[str, str | None] = max(rows, key=lambda row: sum(map(bool, row.values())), default={})
-        return " ".join(cell.strip() for cell in fullest.values() if cell)
+        return " ".join(cell.strip() for column in self.chosen if (cell := fullest.get(column)))
 
 
 @dataclass
@@ -80,7 +82,7 @@ class FileDraft:
 
     @property
     def key(self) -> Picker:
-        return Picker(stored_table(self.reading.folder), self.key_columns)
+        return Picker(stored_table(self.reading.folder), self.key_columns, self._own_columns)
 
     @property
     def usual_key(self) -> str:
@@ -105,8 +107,15 @@ class FileDraft:
         return [matching.checked(MatchField, part) for part in parts]
 
     def add_field(self, kind: str = "name", left: Sequence[str] = (), right: Sequence[str] = ()) -> None:
-        tables = stored_table(self.primary.folder), stored_table(self.reading.folder)
-        self.fields = [*(self.fields or ()), FieldDraft(kind, Picker(tables[0], [*left]), Picker(tables[1], [*right]))]
+        in_list = Picker(stored_table(self.primary.folder), [*left], self._list_columns)
+        in_file = Picker(stored_table(self.reading.folder), [*right], self._own_columns)
+        self.fields = [*(self.fields or ()), FieldDraft(kind, in_list, in_file)]
+
+    def _list_columns(self) -> list[str]:
+        return [column for one in self.fields or () for column in one.left.chosen]
+
+    def _own_columns(self) -> list[str]:
+        return [*self.key_columns, *(column for one in self.fields or () for column in one.right.chosen)]
 
     def guess(self) -> None:
         """With nothing to guess, one empty field waits to be filled in."""

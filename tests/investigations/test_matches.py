@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -165,6 +166,17 @@ def test_a_bad_setting_names_the_cause_and_keeps_the_form(files, form, change, c
     assert (reply.status_code, cause in reply.context["error"]) == (400, True)
     assert Form(reply.text).values["vendors.same"] == ["household"]
     assert (saved(files), Job.objects.filter(kind="run").exists()) == (None, False)
+
+
+def test_the_examples_of_a_files_columns_come_from_one_row(team, work):
+    gaps = [("vendors", VENDORS.replace("14 LARCH ST", "")), ("donors", DONORS.replace("Wilhelmina Okonkwo", "", 1))]
+    for name, text in gaps:
+        datasets.add(team.reporter.member, io.BytesIO(text.encode()), f"{name}.csv")
+    work()
+    form = Form(team.reporter.get("matches/").text).values | {"file": "vendors", "vendors.key": "Vendor No"}
+    card = team.reporter.post("matches/setup/file/", form, **HTMX).text
+    examples = re.findall(r'class="example">(.*?)<', card)
+    assert examples == ["Thaddeus Brzezinski", "BRZEZINSKI THADDEUS", "902 Quarry Road", "902 QUARRY RD", "V2"]
 
 
 def test_measures_stay_unless_the_list_changes(example):
