@@ -116,21 +116,21 @@ def activity(member: Membership) -> QuerySet[Activity]:
     )
 
 
-def lost_verdicts(leads: Leads) -> list[Verdict]:
+def _lost_verdicts(leads: Leads) -> list[Verdict]:
     """Those that still stand, though one of their rows is not in today's files, or has another name there."""
     access.require(leads.member, Role.REPORTER)
     return leads.verdicts.lost_in(leads.run)
 
 
 def suspended_verdicts(leads: Leads) -> list[suspended.Suspended]:
-    return suspended.describe(leads.run, run_readings(leads.ranking.run), lost_verdicts(leads))
+    return suspended.describe(leads.run, run_readings(leads.ranking.run), _lost_verdicts(leads))
 
 
 def set_aside(leads: Leads) -> dict[str, int]:
     """How much is listed under Earlier work."""
     places = leads.decisions.ledger.places
     lost = access.owned(leads.member, LeadSnapshot).filter(pk__in=[pk for pk in places if places[pk] is None])
-    verdicts = lost_verdicts(leads) if leads.run.lost_verdicts else []
+    verdicts = _lost_verdicts(leads) if leads.run.lost_verdicts else []
     return {"leads": lost.values("lead_id").distinct().count(), "verdicts": len(verdicts)}
 
 
