@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from leadline.output_files import kind_of
 from leadline.terminal import progress_bar, say
 from linkage.spec import KINDS, LOWEST_PROBABILITY, Field, LinkError, LinkSpec
 
@@ -81,17 +82,13 @@ def command(
             ids = _ids(id_column, tables[0], tables[-1])
             links = linkage.link(*cells, LinkSpec(fields, **choices), seed=seed, threads=threads, progress=progress)
             progress(1, "Writing the links")
-            write_table(_link_table(links, *ids), out, _kind(out))
+            write_table(_link_table(links, *ids), out, kind_of(out))
             if unmatched:
-                write_table(tables[0].take_for(_kind(unmatched), links.unmatched()), unmatched, _kind(unmatched))
+                write_table(tables[0].take_for(kind_of(unmatched), links.unmatched()), unmatched, kind_of(unmatched))
     except (LinkError, TableError, OSError) as error:
         raise click.ClickException(str(error)) from None
     counts = links.counts()
     say(f"{counts['matched']:,} of {links.left_rows:,} rows matched; links written to {out}: {counts['links']:,}.")
-
-
-def _kind(path: Path) -> Any:
-    return "xlsx" if path.suffix.lower() == ".xlsx" else "csv"
 
 
 def _field(text: str, left: Table, right: Table) -> Field:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from leadline.output_files import kind_of
 from leadline.terminal import progress_bar, say
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -89,7 +90,7 @@ def command(
         progress(RANKED, "Writing the leads")
         label_column = pd.Series(given.reindex(ranking.order), dtype="Float64")
         export = pipeline.record_table if records else pipeline.lead_table
-        kind = "xlsx" if out.suffix.lower() == ".xlsx" else "csv"
+        kind = kind_of(out)
         write_table(export(ranking, tables, ranking.order, {"label": label_column.array}, judged, kind), out, kind)
         for line in _account(run.summary, lost):
             say(line)
