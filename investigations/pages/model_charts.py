@@ -80,7 +80,9 @@ def histogram(plot: Histogram) -> Spec:
         },
     }
     cut = {"data": {"values": [{"at": plot.top_from}]}, "encoding": {"x": {"field": "at", **across}}}
-    label = {"type": "text", "text": "Top 1%", "y": -7, "fontSize": 11, "color": "var(--warn)"}
+    # The words run from the line toward the middle, clear of the axes' labels.
+    align = "right" if plot.top_from > plot.bins[len(plot.bins) // 2].start else "left"
+    label = {"type": "text", "text": "Top 1%", "y": -7, "align": align, "fontSize": 11, "color": "var(--warn)"}
     return {
         "width": "container",
         "height": 130,

@@ -27,6 +27,10 @@ def test_from_weights_to_a_lead(newsroom, accessible):
     accessible(page)
 
     tabs.get_by_role("link", name="Plots").click()
+    # A mean of ranks has its top 1% at the very edge, beside the axis.
+    chart = page.locator(".histograms > div").filter(has=page.get_by_role("heading", name="PCA and autoencoder"))
+    words, tick = (chart.locator("svg").get_by_text(text, exact=True).bounding_box() for text in ("Top 1%", "100%"))
+    assert words["x"] + words["width"] <= tick["x"]
     dot = page.locator(".chart .mark-symbol.role-mark").first.locator("path").last
     dot.hover(force=True)
     name = page.locator("#vg-tooltip-element .value").first.inner_text()
