@@ -7,11 +7,15 @@ def hold_next(page, address):
     """The next request to that address waits in the list, until it is told to continue."""
     held = []
     page.route(address, lambda route: held.append(route), times=1)
-    # A busy page may send a request past a route that is new, so wait until one of ours is stopped.
+    await_routes(page)
+    return held
+
+
+def await_routes(page):
+    """A busy page may send a request past a route that is new, so wait until one of ours is stopped."""
     page.route("**/healthz", lambda route: route.fulfill(status=204))
     wait_for(lambda: page.evaluate("fetch('/healthz').then(reply => reply.status)") == 204, "the page to be routed")
     page.unroute("**/healthz")
-    return held
 
 
 def forgive(page, *causes):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.browser.network import forgive, hold_next
+from tests.browser.network import await_routes, forgive, hold_next
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -21,6 +21,7 @@ def labels(newsroom, lead):
 def at_the_desk(newsroom, name):
     """Her review page, once a next lead is kept for her."""
     page = newsroom.open(name, "files/")
+    page.clock.install()  # It runs as usual, but can be put forward.
     with page.expect_response("**/hold/"):
         page.get_by_role("link", name="Review", exact=True).click()
     return page
@@ -88,12 +89,28 @@ def test_two_reporters_at_once(newsroom, accessible):
     rafael.keyboard.type("982x")
     expect(rafael.get_by_role("button", name="Act on 1")).to_be_visible()
     expect(rafael.locator("#unsaved")).to_contain_text("Your label was not saved")
+
+    # The page tries again by itself, also while a proxy answers for the server.
+    rafael.route("**/label/", lambda route: route.fulfill(status=502))
     rafael.context.set_offline(False)
-    rafael.locator("#unsaved button").dispatch_event("click")  # The page's own retry may have hidden it.
+    await_routes(rafael)
+    rafael.clock.fast_forward(5000)
+    expect(rafael.locator("#unsaved")).to_contain_text("went wrong on the server")
+    rafael.unroute("**/label/")
+    rafael.clock.fast_forward(5000)
     expect(rafael.locator("#unsaved")).to_be_hidden()
     assert labels(newsroom, leads[4]) == {"Rafael": 9}
+
+    # A refusal waits for his click.
+    rafael.route("**/label/", lambda route: route.fulfill(status=403, content_type="text/plain", body="Not now."))
+    await_routes(rafael)
+    rafael.locator(".scale").get_by_role("button", name="9").click()
+    expect(rafael.locator("#unsaved")).to_contain_text("Not now.")
+    rafael.unroute("**/label/")
+    rafael.locator("#unsaved button").click()
+    expect(rafael.locator("#unsaved")).to_be_hidden()
     rafael.unroute("**/hold/")
-    forgive(rafael, "ERR_INTERNET_DISCONNECTED")
+    forgive(rafael, "ERR_INTERNET_DISCONNECTED", "status of 502", "status of 403")
 
     # His retrain does not reshuffle her queue.
     rafael.get_by_role("button", name="Retrain").click()

@@ -1,8 +1,7 @@
 // Saving labels behind her back, in order, and saying so plainly when one could not be saved.
 
-import { OFFLINE } from "../base.js";
 import { rowOf, showLabel, showMarks } from "./list.js";
-import { post } from "./server.js";
+import { Outage, post } from "./server.js";
 
 const banner = document.getElementById("unsaved");
 const unsaved = new Map();
@@ -10,28 +9,28 @@ const RETRY_EVERY = 5000;
 let saving = Promise.resolve();
 let waiting = 0;
 
-function report(cause) {
-  const names = [...unsaved.values()].map(({ name }) => name).join(", ");
+function report() {
+  const labels = [...unsaved.values()];
+  const names = labels.map(({ name }) => name).join(", ");
+  const causes = [...new Set(labels.map(({ error }) => error.message))].join(" ");
   banner.hidden = !unsaved.size;
-  if (unsaved.size) banner.firstElementChild.textContent = `Your label was not saved for ${names}. ${cause ?? ""}`;
+  if (unsaved.size) banner.firstElementChild.textContent = `Your label was not saved for ${names}. ${causes}`;
 }
 
 export function saveLabel(id, name, value) {
   showLabel(id, value);
   waiting += 1;
   saving = saving.then(async () => {
-    let cause;
     try {
       showMarks((await post(`leads/${id}/label/`, { value })).querySelector("li"));
       unsaved.delete(id);
       document.querySelector("#retrain .minor")?.replaceChildren("There are new labels to learn from.");
     } catch (error) {
-      cause = error.message;
-      unsaved.set(id, { name, value, cause });
+      unsaved.set(id, { name, value, error });
     }
     waiting -= 1;
     rowOf(id)?.classList.toggle("unsaved", unsaved.has(id));
-    report(cause);
+    report();
   });
 }
 
@@ -40,9 +39,9 @@ export const saved = () => saving.then(() => !unsaved.size);
 
 function retry(wanted) {
   if (waiting) return; // A newer label for the same lead may be on its way.
-  for (const [id, { name, value, cause }] of unsaved) if (wanted(cause)) saveLabel(id, name, value);
+  for (const [id, { name, value, error }] of unsaved) if (wanted(error)) saveLabel(id, name, value);
 }
 
 banner.querySelector("button").addEventListener("click", () => retry(() => true));
-setInterval(() => retry((cause) => cause === OFFLINE), RETRY_EVERY);
+setInterval(() => retry((error) => error instanceof Outage), RETRY_EVERY);
 addEventListener("beforeunload", (event) => (waiting || unsaved.size) && event.preventDefault());
