@@ -11,8 +11,13 @@ def test_from_weights_to_a_lead(newsroom, accessible):
     page = newsroom.open("Edith", "model/")
     page.on("dialog", lambda dialog: dialog.accept())
     accessible(page)
+    files = newsroom.open("Edith", "files/")
     page.get_by_role("switch").first.uncheck()
     expect(page.locator("#retraining")).to_contain_text("The recipe has changed")
+    # Files offers Retrain as soon as it refreshes its lists, as it does while a newer file is read.
+    files.locator("body").dispatch_event("uploaded")
+    expect(files.get_by_role("button", name="Retrain")).to_be_visible()
+    files.close()
     with page.expect_navigation():
         page.get_by_role("button", name="Retrain").click()
     expect(page.locator(".job")).to_have_count(0, timeout=60_000)  # Until then, any page may reload itself.
