@@ -21,7 +21,7 @@ LEADS_AT_A_TIME = 2**17
 OWN_COLUMNS = 25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """Notes and who labelled what stay out of a file unless they are asked for."""
 

@@ -107,8 +107,8 @@ class Outcome:
             np.maximum.at(best, links.column(side), links.column("probability").astype(np.float64))
         return [probability or None for probability in best[rows].round(4).tolist()]
 
-    def unmatched_table(self, search: str, kind: str) -> pa.Table:
-        rows, source = self.unmatched_rows(search), stored_table(self.primary.folder)
+    def unmatched_table(self, rows: Rows, kind: str) -> pa.Table:
+        source = stored_table(self.primary.folder)
         ours = {"line": pa.array(source.lines[rows]), "nearest_miss": pa.array(self.nearest_misses(rows), pa.float64())}
         table = source.take_for(kind, rows)
         for name, column in ours.items():

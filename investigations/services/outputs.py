@@ -32,16 +32,13 @@ FILE = "export"
 
 
 @dataclass(frozen=True)
-class Order:
+class Order(exports.Layout):
     """A file that someone has asked for, in terms that a job can keep."""
 
     what: What
     kind: Kind
     query: str  # the view and its ranking, as in the list's address
     site: str  # where links back begin
-    records: bool = False
-    notes: bool = False
-    labellers: bool = False
     dataset: str = ""
 
     @classmethod
@@ -111,11 +108,10 @@ def prepare(member: Membership, order: Order) -> Output:
     link_prefix = order.site + reverse("review", args=[member.investigation_id]) + "?lead="
     if order.what == "packet":
         return _packet(leads, positions, link_prefix)
-    layout = exports.Layout(order.records, order.notes, order.labellers)
-    rows, columns = exports.shape(leads, positions, layout)
+    rows, columns = exports.shape(leads, positions, order)
 
     def write(file: BinaryIO, advance: Advance) -> None:
-        write_table(exports.export(leads, positions, layout, link_prefix, order.kind), file, order.kind, advance)
+        write_table(exports.export(leads, positions, order, link_prefix, order.kind), file, order.kind, advance)
 
     return Output(rows, rows * columns, write, f"exported a list of {len(positions):,}")
 
@@ -143,8 +139,8 @@ def _packet(leads: Leads, positions: Positions, link_prefix: str) -> Output:
 
 def _unmatched(outcome: matches.Outcome, search: str, kind: str) -> Output:
     def write(file: BinaryIO, advance: Advance) -> None:
-        write_table(outcome.unmatched_table(search, kind), file, kind, advance)
+        write_table(outcome.unmatched_table(rows, kind), file, kind, advance)
 
-    rows = len(outcome.unmatched_rows(search))
-    cells = rows * len(stored_table(outcome.primary.folder).names)
-    return Output(rows, cells, write, f"exported {rows:,} of the rows with no match in {outcome.dataset}")
+    rows = outcome.unmatched_rows(search)
+    cells = len(rows) * len(stored_table(outcome.primary.folder).names)
+    return Output(len(rows), cells, write, f"exported {len(rows):,} of the rows with no match in {outcome.dataset}")
