@@ -17,6 +17,7 @@ from linkage.spec import SURE, Field, LinkError, LinkSpec
 
 FORMAT = 1
 ROW_GROUP = 8192  # Small enough that one lead's evidence is read in a few milliseconds.
+FEW_GROUPS = 8  # These are read sooner than other threads can be woken.
 MANY_SHARE = 5  # From this many records on, a reporter is told how common the value is.
 NOTABLE_WEIGHT = 1.0  # A smaller shift in the log-odds is not worth a sentence.
 ROUTES = {
@@ -145,7 +146,8 @@ class Links:
         if not isinstance(self._source, Path):
             return self._source.take(to_arrow(positions))
         groups, inverse = np.unique(positions // ROW_GROUP, return_inverse=True)
-        return self._file().read_row_groups(groups.tolist()).take(inverse * ROW_GROUP + positions % ROW_GROUP)
+        read = self._file().read_row_groups(groups.tolist(), use_threads=len(groups) > FEW_GROUPS)
+        return read.take(inverse * ROW_GROUP + positions % ROW_GROUP)
 
     def _explain(self, pair: Mapping[str, Any]) -> Evidence:
         fields = []

@@ -20,6 +20,7 @@ from investigations.selectors.leads import Leads, Page
 from investigations.selectors.records import MOST_ROWS, sources
 from investigations.selectors.views import LABELLED, MARKED, View
 from investigations.services import outputs
+from investigations.turns import in_turn
 
 CURSOR = re.compile(r"(\d{1,18})\.(\d{1,18})")
 
@@ -93,6 +94,7 @@ class LeadView(InvestigationView):
     @extend_schema(
         summary="One lead, with its reasons, rows and history", parameters=[OnRanking], responses=shapes.LeadInFull
     )
+    @in_turn()
     def get(self, request: Request, lead_id: str) -> Response:
         leads = Leads(self.member, self.query(OnRanking).get("ranking"))
         position = leads.position(lead_id)

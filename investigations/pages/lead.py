@@ -14,6 +14,7 @@ from investigations.selectors.history import history
 from investigations.selectors.leads import Leads
 from investigations.selectors.records import MOST_ROWS, sources
 from investigations.services import decisions, records_requests, verdicts
+from investigations.turns import in_turn
 
 # Enough for the desk to step over every lead that a large team has open.
 MOST_CANDIDATES = 100
@@ -114,6 +115,7 @@ def _posted(request: HttpRequest, leads: Leads, field: str) -> list[int]:
     return [leads.position(lead_id) for lead_id in request.POST.getlist(field)[:MOST_CANDIDATES]]
 
 
+@in_turn()
 def _pane(request: HttpRequest, leads: Leads, position: int, template: str = "review/lead.html") -> HttpResponse:
     context = lead_context(leads, position, all_rows="all_rows" in request.POST)
     return render(request, template, {"member": leads.member, **context})

@@ -8,7 +8,7 @@ import pandas as pd
 from investigations import access
 from investigations.models import Membership
 from investigations.pipeline import StoredRun
-from investigations.selectors.ledger import Decided, Ledger, ledger
+from investigations.selectors.ledger import Decided, Ledger, flat, ledger
 
 
 class Decisions:
@@ -28,7 +28,7 @@ class Decisions:
     @cached_property
     def by_position(self) -> dict[int, Decided]:
         """Only the leads that somebody has touched. Pass labels through `may_see_labels` before showing them."""
-        decided = self.ledger.by_position
+        decided = flat(self.ledger.by_position)
         return decided | {at: self.of(at) for at, lead in decided.items() if lead.assignee_id}
 
     def forget(self) -> None:

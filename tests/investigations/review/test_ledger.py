@@ -21,7 +21,8 @@ def labels(person):
     return Leads(person.member).decisions.training_labels().to_dict()
 
 
-def test_playing_entries_one_by_one_equals_playing_them_all(story):
+def test_playing_entries_one_by_one_equals_playing_them_all(story, monkeypatch):
+    monkeypatch.setattr(ledger, "MOST_RECENT", 3)
     team, rng = story.begin().team, random.Random(1)
     for _ in range(40):
         leads, position = Leads(rng.choice([team.editor, team.reporter]).member), rng.randrange(4)
