@@ -8,6 +8,7 @@ RUN useradd --create-home --uid 10001 leadline && install -d -o leadline -m 700 
 COPY --from=build /app /app
 ENV PATH=/app/bin:$PATH LEADLINE_DATA=/data PYTHONUNBUFFERED=1
 USER leadline
+WORKDIR /home/leadline
 VOLUME /data
 EXPOSE 8000
 CMD ["leadline", "serve", "--host=0.0.0.0"]

@@ -34,6 +34,11 @@ class DamagedFolder(OSError):
     """A stored folder is missing or differs from its manifest."""
 
 
+def is_bucket_error(error: BaseException) -> bool:
+    """By its module, because boto3 is installed only with the s3 extra."""
+    return type(error).__module__.partition(".")[0] in ("boto3", "botocore", "s3transfer")
+
+
 def new_folder(investigation_id: UUID | str, what: str) -> str:
     """The name holds the time, so that a folder that is still on its way into the database is not taken for lost."""
     return f"{investigation_id}/{what}-{int(time.time())}-{secrets.token_hex(6)}"
@@ -91,6 +96,14 @@ def copy_out(folder: str, target: Path) -> None:
     except (FileNotFoundError, json.JSONDecodeError) as error:
         raise DamagedFolder(f"{folder} is missing from the file store, in whole or in part.") from error
     check_copy(target, folder)
+
+
+def is_whole(folder: str) -> bool:
+    try:
+        check_copy(local(folder), folder)
+    except DamagedFolder:
+        return False
+    return True
 
 
 def check(folder: str) -> None:

@@ -36,7 +36,7 @@ BATCH = 2000
 
 def back_up(target: Path, progress: Progress) -> list[str]:
     """Returns what was wrong with any folder that could not be copied; all the rest is saved regardless."""
-    partial = target.with_name(f"{target.name}.partial")
+    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
         while (faults := _write(partial, progress)) is None:
             pass
@@ -108,14 +108,18 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def restore(source: Path, progress: Progress) -> None:
+def restore(source: Path, progress: Progress) -> list[str]:
+    """Returns the folders that the backup had to leave out."""
     if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
         raise ClickException("This database is in use. Restore into a new LEADLINE_DATA folder or an empty database.")
     with files.scratch() as unpacked:
         contents = _unpack(source, unpacked, part_of(progress, 0, 0.5))
         # Two databases on one store would each clear away the other's new folders.
         if set(contents["folders"]) & set(files.stored_folders()):
-            raise ClickException("The file store already holds these files. Use a new LEADLINE_DATA folder or bucket.")
+            raise ClickException(
+                "The file store already holds these files, for another installation or from a restore that was killed."
+                " Use a new LEADLINE_DATA folder or bucket."
+            )
         executor = MigrationExecutor(connection)
         version = [tuple(step) for step in contents["migrations"]]
         if any(step not in executor.loader.graph.nodes for step in version):
@@ -141,6 +145,7 @@ def restore(source: Path, progress: Progress) -> None:
     Job.objects.exclude(parent=None).delete()
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, waiting=False, progress=0)
     Job.objects.update(steps={})
+    return sorted(folders_in_use() - set(contents["folders"]))
 
 
 def _unpack(source: Path, target: Path, progress: Progress) -> dict[str, Any]:

@@ -12,31 +12,36 @@ from django.utils import timezone
 
 from investigations import files
 from investigations.jobs.clearing import folders_in_use
-from investigations.models import Investigation, Job
+from investigations.models import Investigation, Job, Ranking
 from investigations.pipeline.progress import Progress, tracked
 from investigations.services import broker
+from leadline.startup import BUCKET_ADVICE
 
 # Less than this will not hold one large upload and the table read from it.
 LEAST_FREE_BYTES = 2**30
 
 
 def examine(progress: Progress, *, contents: bool) -> Iterator[tuple[str, list[str]]]:
-    services = {"Database": _database, "Broker": _broker, "File store": _store}
-    results = {name: _faults(check) for name, check in services.items()}
-    yield from results.items()
+    services = {
+        "Database": _faults(_database, "Check that it is running, and DATABASE_URL."),
+        "Broker": _faults(_broker, "Check that it is running, and REDIS_URL."),
+        "File store": _faults(_store, BUCKET_ADVICE),
+    }
+    yield from services.items()
     if contents:
         yield "Data folder", _faults(_data_folder)
-    if contents and not results["Database"]:
+    if contents and not services["Database"]:
         yield "Rows", _faults(_rows)
-        yield "Workers", _faults(_workers)
-        yield "Stored files", _faults(partial(_stored_files, progress))
+        yield "Waiting jobs", _faults(_waiting_jobs)
+        if not services["File store"]:
+            yield "Stored files", _faults(partial(_stored_files, progress))
 
 
-def _faults(check: Callable[[], Iterator[str]]) -> list[str]:
+def _faults(check: Callable[[], Iterator[str]], *advice: str) -> list[str]:
     try:
         return list(check())
     except Exception as error:  # Each service's client has errors of its own, and all of them are findings.
-        return [f"{type(error).__name__}: {' '.join(str(error).split())}"]
+        return [f"{type(error).__name__}: {' '.join(str(error).split())}", *advice]
 
 
 def _database() -> Iterator[str]:
@@ -72,7 +77,7 @@ def _rows() -> Iterator[str]:
                 yield "The database file is damaged. Restore the latest backup."
 
 
-def _workers() -> Iterator[str]:
+def _waiting_jobs() -> Iterator[str]:
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
     waiting = Job.objects.filter(state__in=Job.UNFINISHED, created_at__lt=long_ago).count()
     if waiting and not Job.objects.filter(state=Job.State.RUNNING, waiting=False, seen_at__gt=long_ago).exists():
@@ -80,12 +85,23 @@ def _workers() -> Iterator[str]:
 
 
 def _stored_files(progress: Progress) -> Iterator[str]:
-    for folder in tracked(sorted(folders_in_use()), progress, "Checking the stored files"):
+    wanted, stored = folders_in_use(), files.stored_folders()
+    if wanted and not stored:
+        yield "The file store is empty. Check that LEADLINE_DATA and LEADLINE_S3_BUCKET are the site's own."
+        return
+    for folder in tracked(sorted(wanted), progress, "Checking the stored files"):
         try:
             files.check(folder)
         except files.DamagedFolder as fault:
             if folder in folders_in_use():  # Otherwise it was cleared away while we looked.
-                yield f"{fault} Copy it from files/ in a backup."
-    owners = {folder.partition("/")[0] for folder in files.stored_folders()}
+                yield f"{fault} {_remedy(folder)}"
+    owners = {folder.partition("/")[0] for folder in stored}
     for stray in sorted(owners - {str(pk) for pk in Investigation.objects.values_list("pk", flat=True)}):
         yield f"The store's folder {stray} belongs to no investigation. If this is the right database, delete it."
+
+
+def _remedy(folder: str) -> str:
+    copy = f"Take it from a backup (tar -xf BACKUP files/{folder}) and put it in the file store."
+    if Ranking.objects.filter(folder=folder).exists():
+        return f"{copy} Or, as it is only a ranking, press Retrain on the Measures page for a new one."
+    return copy

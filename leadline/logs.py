@@ -4,6 +4,8 @@ import logging
 import traceback
 from typing import Any
 
+WRONG_HOST = "A request had the wrong Host. Set LEADLINE_URL to the site's address, and have a proxy pass Host on."
+
 
 class Formatter(logging.Formatter):
     """Leaves out each exception's text, which often holds the value that caused it, and each request's address."""
@@ -13,6 +15,8 @@ class Formatter(logging.Formatter):
         self.details = details
 
     def format(self, record: logging.LogRecord) -> str:
+        if record.name == "django.security.DisallowedHost":  # Django's own advice names a setting that we do not have.
+            record = logging.makeLogRecord({**record.__dict__, "msg": WRONG_HOST, "args": (), "exc_info": None})
         if self.details:
             return super().format(record)
         safe = logging.makeLogRecord({**record.__dict__, "exc_text": None})

@@ -1,4 +1,4 @@
-"""Saying so plainly when a request fails because the database is away or the disk is full."""
+"""Saying so plainly when a request fails because the database, the file store or the disk has failed."""
 
 import logging
 
@@ -6,7 +6,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from investigations.jobs.failures import is_disk_full
+from investigations.jobs.failures import is_disk_full, store_fault
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +17,8 @@ class OutageMiddleware(MiddlewareMixin):
             text = "The server's disk is full, so this was not done. Tell whoever runs this site."
         elif isinstance(error, OperationalError | InterfaceError):
             text = "The database is not answering, so this may not have been done. Try again in a moment."
+        elif fault := store_fault(error):
+            text = fault
         else:
             return None
         logger.error(text, exc_info=error)

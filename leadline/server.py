@@ -1,8 +1,8 @@
 """The web process: waitress, a watch on the workers, and the sweeper."""
 
+import gc
 import hashlib
 import logging
-import signal
 import subprocess
 import sys
 import threading
@@ -19,9 +19,11 @@ from django.urls import get_resolver
 from investigations.jobs import clearing, sweeper
 from investigations.services import broker
 from investigations.services.accounts import first_account_path
-from leadline.startup import repeat
+from leadline.startup import repeat, stop_tidily
 
-WEB_THREADS = 8
+WEB_THREADS = 16
+# A label waits this long for the interpreter after each of its queries while another request is busy. Python's is 5 ms.
+SWITCH_SECONDS = 0.0005
 # Room for the form's other fields around the largest upload.
 FORM_BYTES = 2**20
 # Keeps a worker that cannot start from taking a whole core.
@@ -32,8 +34,7 @@ logger = logging.getLogger(__name__)
 
 
 def serve(host: str, port: int, *, with_workers: bool) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+    stop_tidily()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         server = _listen(host, port)
         if not settings.REDIS_URL:
@@ -43,6 +44,8 @@ def serve(host: str, port: int, *, with_workers: bool) -> None:
         repeat(sweeper.sweep, settings.JOB_TIMEOUT_SECONDS / 4)
         repeat(clearing.clear_away, clearing.EVERY_SECONDS)
         get_resolver().check()  # Imports every view now, and not in somebody's first request.
+        gc.freeze()  # Otherwise each full collection would stop every request while it went through those imports.
+        sys.setswitchinterval(SWITCH_SECONDS)
         address = settings.SITE_URL or f"http://127.0.0.1:{port}"
         click.echo(f"Leadline is running at {address}/ with its data in {settings.DATA_FOLDER}. Ctrl-C stops it.")
         if host not in ("127.0.0.1", "localhost", "::1") and not settings.SITE_URL:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import tempfile
 import threading
 import time
@@ -19,6 +20,7 @@ from filelock import FileLock, Timeout
 
 # Any number that nothing else in the database uses as an advisory lock.
 MIGRATION_LOCK = 0x4C454144
+BUCKET_ADVICE = "Check that it exists, and LEADLINE_S3_BUCKET, LEADLINE_S3_ENDPOINT and the AWS_ keys."
 
 logger = logging.getLogger(__name__)
 
@@ -39,16 +41,28 @@ def load_django() -> None:
 def start_django() -> None:
     """Load the settings and bring the database up to this version."""
     load_django()
-    with plain_database_errors(), _one_at_a_time():
+    with plain_service_errors(), _one_at_a_time():
         _migrate()
 
 
 @contextmanager
-def plain_database_errors() -> Iterator[None]:
+def plain_service_errors() -> Iterator[None]:
+    from investigations.files import is_bucket_error
+
     try:
         yield
     except OperationalError as error:
         raise click.ClickException(f"The database cannot be used: {str(error).strip()}") from error
+    except Exception as error:
+        if is_bucket_error(error):
+            raise click.ClickException(f"The bucket cannot be used: {error}\n{BUCKET_ADVICE}") from error
+        raise
+
+
+def stop_tidily() -> None:
+    """SIGTERM then ends a command as Ctrl-C does, so that it removes what it has half written."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
 
 
 @contextmanager

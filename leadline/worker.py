@@ -45,10 +45,13 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
         threading.Thread(target=leave_with_supervisor, daemon=True).start()
     if "heavy" in queues:
         os.nice(HEAVY_NICENESS)
-    sweeper.recover(name)
     repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS)
-    if settings.WARM_UP and not sweeper.ready_jobs().filter(queue__in=queues).exists():
-        _warm_up(compiling="heavy" in queues)
+    try:
+        sweeper.recover(name)
+        if settings.WARM_UP and not sweeper.ready_jobs().filter(queue__in=queues).exists():
+            _warm_up(compiling="heavy" in queues)
+    except Error:
+        logger.warning("The database went away while this worker was starting. Its jobs will be sent again.")
     # Celery's alarm about root is for workers that unpickle messages, and would bury the first-account link.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps Django's logging in place.

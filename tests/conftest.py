@@ -1,4 +1,4 @@
-"""Choosing the tests' database. In a plugin such as the harness, pytest-django's own fixture would override this one."""
+"""Choosing the tests' database. In the harness, which is a plugin, pytest-django's fixture would override this."""
 
 import environ
 import pytest

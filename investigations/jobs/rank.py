@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from investigations import files
 from investigations.errors import Invalid
 from investigations.jobs.attempt import Attempt
 from investigations.jobs.audit import examine
@@ -36,7 +37,8 @@ def rank(attempt: Attempt, run: Run, stored: StoredRun, start: float) -> Publish
             labels,
             path,
             model=recipes.required(member).ranking.model,
-            previous=stored_ranking(current) if current else None,
+            # It serves only for comparison, so a retrain is the way to replace a damaged ranking.
+            previous=stored_ranking(current) if current and files.is_whole(current.folder) else None,
             progress=attempt.part(start, 1),
         )
         kind = built.model.kind

@@ -13,8 +13,9 @@ def command(file: Path) -> None:
     """Save accounts, decisions and files to FILE. Safe while the site is running."""
     if file.exists():
         raise click.ClickException(f"{file} exists. Give a new name, so that no backup is written over.")
-    from leadline.startup import plain_database_errors, start_django
+    from leadline.startup import plain_service_errors, start_django, stop_tidily
 
+    stop_tidily()
     start_django()
     from django.conf import settings
 
@@ -26,7 +27,7 @@ def command(file: Path) -> None:
             f"There is nothing to back up in {settings.DATA_FOLDER}. Check LEADLINE_DATA and DATABASE_URL."
         )
     try:
-        with plain_database_errors(), progress_bar("Saving the database") as progress:
+        with plain_service_errors(), progress_bar("Saving the database") as progress:
             faults = back_up(file, progress)
     except OSError as error:
         raise click.ClickException(f"{file} could not be written: {error.strerror}.") from error

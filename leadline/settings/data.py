@@ -1,6 +1,7 @@
 """Where things are kept: the database, the file store and the secret."""
 
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from filelock import FileLock
@@ -17,6 +18,13 @@ def _kept_secret() -> str:
         return path.read_text()
 
 
+def _postgresql() -> dict[str, Any]:
+    with suppress(ValueError):  # Its text would quote a part of the password.
+        if (database := env.db_url("DATABASE_URL")).get("ENGINE", "").endswith("postgresql"):
+            return dict(database)
+    raise ValueError("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME, with any / # ? @ percent-encoded")
+
+
 SECRET_KEY: str = env.str("LEADLINE_SECRET_KEY", "") or _kept_secret()
 
 _database: dict[str, Any] = {
@@ -31,7 +39,7 @@ _database: dict[str, Any] = {
     },
 }
 if env.str("DATABASE_URL", ""):
-    _database = env.db_url("DATABASE_URL")
+    _database = _postgresql()
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}

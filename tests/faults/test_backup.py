@@ -1,5 +1,6 @@
 """`leadline backup`, `restore` and `doctor`."""
 
+import os
 from dataclasses import replace
 
 from tests.harness.servers import PostgreSQL
@@ -54,7 +55,34 @@ def test_damage_is_found_and_nothing_is_written_over(ranked, tmp_path):
     assert "exists" in site.call("backup", archive).stderr
     assert "in use" in site.call("restore", archive).stderr
 
+    lacking = Site(tmp_path / "lacking").call("restore", archive)
+    assert lacking.returncode == 1
+    assert damaged.parent.name in lacking.stderr
+
     archive.write_bytes(archive.read_bytes().replace(b"edith@example.org", b"edith@example.net"))
     fresh = Site(tmp_path / "fresh")
     assert "not a whole Leadline backup" in fresh.call("restore", archive).stderr
     assert not any(fresh.data.glob("files/*"))
+
+
+def test_a_damaged_ranking_is_named_and_a_retrain_replaces_it(ranked):
+    next(ranked.site.data.glob("files/*/ranking-*/scores.arrow")).unlink()
+    session = {"Cookie": f"sessionid={ranked.site.start().session('edith@example.org')}"}
+    refusal = ranked.request("GET", "leads/")
+    assert refusal.status == 503
+    assert "leadline doctor" in refusal.json()["error"]["message"]
+    assert "Retrain on the Measures page" in ranked.site.call("doctor").stdout
+    assert b">Retrain<" in ranked.site.request(f"/i/{ranked.id}/measures/", headers=session).body
+    ranked.finish(ranked.retrain())
+    assert ranked.leads()
+
+
+def test_a_backup_that_is_stopped_leaves_nothing(ranked, tmp_path):
+    stored = next(ranked.site.data.glob("files/*/ranking-*/scores.arrow"))
+    stored.unlink()
+    os.mkfifo(stored)  # Holds the backup where it reads this file.
+    backup = ranked.site.spawn("backup", tmp_path / "stopped.tar")
+    with stored.open("wb"):
+        backup.terminate()
+        assert backup.wait(30) == 1
+    assert not [*tmp_path.glob("stopped*"), *ranked.site.data.glob("scratch/*/work")]

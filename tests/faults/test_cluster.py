@@ -203,6 +203,23 @@ def test_deleting_an_investigation_under_a_job_leaves_nothing_of_it(cluster, cli
     assert cluster.query("SELECT id FROM investigations_job WHERE investigation_id = %s", client.id) == []
 
 
+def test_a_bucket_that_is_away_is_named_and_labelling_goes_on(cluster, county, tmp_path):
+    client = Client.create(cluster.site, cluster.token)
+    client.finish(client.upload(county / "permits.csv"))
+    client.json("PUT", "recipe/", {"primary": "permits", "datasets": {"permits": {"file": "permits.csv"}}})
+    client.finish(client.retrain())
+    lead = client.leads()[0][0]
+    cluster.bucket.crash()
+    try:
+        assert client.json("PUT", f"leads/{lead}/label/", {"value": 4})["my_label"] == 4
+        assert "file store cannot be reached" in client.finish(client.retrain(), "failed")["message"]
+        with pytest.raises(AssertionError, match=r"503.*file store cannot be reached"):
+            client.upload(county / "parcels.csv")
+        assert "Error: The bucket cannot be used" in cluster.site.call("backup", tmp_path / "backup.tar").stderr
+    finally:
+        cluster.bucket.start()
+
+
 def test_no_log_of_all_this_quotes_a_record(cluster, shared_client, county):
     logs = "".join(log.read_text() for log in cluster.folder.glob("*/site.log"))
     cells = {cell for line in (county / "permits.csv").read_text().splitlines()[1:] for cell in line.split(",")}

@@ -25,3 +25,8 @@ def test_a_log_says_where_and_what_kind_but_quotes_no_value_or_address():
 
 def test_details_can_be_asked_for():
     assert "Marisol" in Formatter(details=True).format(failed_request("Marisol Quill"))
+
+
+def test_a_wrong_host_is_logged_with_our_own_setting(client, caplog):
+    assert client.get("/healthz", headers={"Host": "leads.example.org"}).status_code == 400
+    assert "LEADLINE_URL" in Formatter(details=False).format(caplog.records[0])

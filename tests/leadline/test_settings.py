@@ -67,6 +67,8 @@ def test_help_starts_no_framework_and_touches_no_data(tmp_path):
     [
         ({"LEADLINE_URL": "leads.example.org"}, "LEADLINE_URL must look like"),
         ({"LEADLINE_TIME_ZONE": "Mars/Olympus"}, "Mars/Olympus"),
+        ({"DATABASE_URL": "postgres://leadline:s3c/ret@127.0.0.1/leadline"}, "percent-encoded"),
+        ({"DATABASE_URL": "mysql://leadline@127.0.0.1/leadline"}, "DATABASE_URL must look like"),
         ({"LEADLINE_DATA": __file__}, "The data folder cannot be used"),
         ({"DATABASE_URL": f"postgres://leadline@127.0.0.1:{free_port()}/leadline"}, "The database cannot be used"),
     ],
@@ -75,3 +77,4 @@ def test_a_bad_setting_is_named_without_a_traceback(tmp_path, variables, cause):
     refusal = Site(tmp_path, **variables).call("serve").stderr
     assert cause in refusal
     assert "Traceback" not in refusal
+    assert "s3c" not in refusal
