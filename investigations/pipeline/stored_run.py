@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from investigations.pipeline.files import read_columns, read_json
+from investigations.pipeline.keys import find_rows
 from investigations.pipeline.members import Leads, Members
 from investigations.pipeline.recipe import Recipe, parse_recipe
 from investigations.pipeline.renaming import keeps_name, name_words
 from investigations.pipeline.search import SearchIndex
 from investigations.pipeline.text import find
 from investigations.pipeline.verdicts import KeyedVerdict
+from investigations.tables import Source
 from scoring.measures.categories import Flags, Positions
 
 if TYPE_CHECKING:
@@ -196,6 +198,14 @@ class StoredRun:
             return list(known["key"].take(np.searchsorted(known["row"].to_numpy(), rows)).to_pylist())
 
         return keys(self.recipe.primary, "left"), keys(name, "right")
+
+    def find_rows(self, dataset: str, table: Source, keys: Sequence[str]) -> Positions:
+        """The row with each key, or -1. Rows in a pair are found without searching the whole table."""
+        if keys and dataset in self._link_sets:
+            known = self._dataset_file("keys", dataset)
+            if (places := find(known["key"], pa.array(keys, pa.string()))).min() >= 0:
+                return np.asarray(known["row"].take(places))
+        return find_rows(table, self.recipe.datasets[dataset].key, keys)
 
     def row_counts(self, dataset: str, positions: Positions) -> Positions:
         bounds = np.asarray(self.file("starts")[dataset])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from investigations import access
 from investigations.errors import NotFound
 from investigations.models import Membership, Reading, Role, Verdict
-from investigations.pipeline import StoredRun, find_rows, link_names, link_spec
+from investigations.pipeline import StoredRun, link_names, link_spec
 from investigations.selectors.leads import current_ranking
 from investigations.selectors.records import Compared, compare, joined
 from investigations.selectors.stored import run_readings, stored_run, stored_table
@@ -171,7 +171,7 @@ class Outcome:
         since = {verdict.pk for verdict in self.verdicts.given[self.verdicts_in_run :]}
         fresh = [one for one in self.verdicts.standing.values() if one.dataset == self.dataset and one.pk in since]
         left, right = (
-            find_rows(stored_table(reading.folder), self.run.recipe.datasets[reading.dataset.name].key, keys)
+            self.run.find_rows(reading.dataset.name, stored_table(reading.folder), keys)
             for reading, keys in [
                 (self.primary, [one.left_key for one in fresh]),
                 (self.reading, [one.right_key for one in fresh]),

@@ -8,7 +8,7 @@ from itertools import cycle, groupby, pairwise
 from typing import Any
 
 from investigations.models import Reading, Verdict
-from investigations.pipeline import Recipe, find_rows
+from investigations.pipeline import Recipe
 from investigations.selectors.leads import Leads
 from investigations.selectors.stored import run_readings, stored_table
 from investigations.selectors.suspended import Suspended, describe, primary_keys
@@ -121,7 +121,7 @@ def _rows(
         if own not in mine or name not in readings:
             continue
         if (name, key) not in rows:  # The run does not list it, but every verdict must be there to be undone.
-            number = int(find_rows(stored_table(readings[name].folder), recipe.datasets[name].key, [key])[0])
+            number = int(run.find_rows(name, stored_table(readings[name].folder), [key])[0])
             if number < 0:
                 continue
             rows[name, key] = {"dataset": name, "row": number, "key": key, "primary_key": None, "in_run": False}

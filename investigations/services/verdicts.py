@@ -5,7 +5,7 @@ from django.db import transaction
 from investigations import access
 from investigations.errors import Invalid
 from investigations.models import Membership, Role, Verdict
-from investigations.pipeline import find_rows, row_names
+from investigations.pipeline import row_names
 from investigations.selectors import recipes
 from investigations.selectors.leads import current_ranking
 from investigations.selectors.stored import run_readings, stored_run
@@ -29,7 +29,7 @@ def give(member: Membership, dataset: str, left_key: str, right_key: str, same: 
     rows = [(recipe.primary, left_key), (dataset, right_key)]
     tables, names = recipes.tables(readings), []
     for name, key in rows:
-        found = find_rows(tables[name], recipe.datasets[name].key, [key])
+        found = stored_run(run).find_rows(name, tables[name], [key])
         if found[0] < 0:
             raise Invalid(f"{readings[name].dataset.file_name} has no row with the key “{key}”.")
         names += row_names(recipe, name, tables, found)

@@ -48,7 +48,7 @@ def _build(recipe: Recipe, answers: Answers) -> list[Summary]:
 def _guess_code(recipe: Recipe, tables: Tables, answers: Answers) -> str:
     if not answers["exemptions"]:
         return ""
-    written = pc.unique(cells(tables[answers["roll"]], answers["exemptions"]))
+    written = pc.unique(tables[answers["roll"]].cells[answers["exemptions"]])
     used = set(pc.unique(words(written).flatten()).to_pylist())
     return next((code for code in HOMESTEAD_CODES if code in used), "")
 
