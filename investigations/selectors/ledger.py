@@ -123,7 +123,7 @@ def _play(run: StoredRun, known: Ledger, new: dict[type[Model], list[tuple[Any, 
 
 
 def flat[Value](layers: ChainMap[int, Value]) -> dict[int, Value]:
-    """Ten times as quick as `dict(layers)`."""
+    """As `dict(layers)`, which would look each key up in Python."""
     whole: dict[int, Value] = {}
     for layer in reversed(layers.maps):
         whole.update(layer)
