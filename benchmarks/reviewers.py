@@ -43,7 +43,7 @@ def main(size, seconds, earlier):
 def in_words(replies):
     times = [took * 1000 for took, _ in replies]
     return (
-        f"{len(replies)}, with {sum(status != 200 for _, status in replies)} errors;"
+        f"{len(replies)}, with {sum(status >= 300 for _, status in replies)} errors;"
         f" median {statistics.median(times):.0f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.0f} ms,"
         f" slowest {max(times):.0f} ms"
     )

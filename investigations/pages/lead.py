@@ -91,10 +91,12 @@ def hold(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @page(post=Role.REPORTER)
 def label(request: HttpRequest, member: Membership, lead_id: str) -> HttpResponse:
-    """Answers with the lead's row alone, because the desk has already moved on."""
+    """The desk has already moved on, and asks for the lead's row only if a label may clear one of its marks."""
     leads = Leads(member, request.POST.get("ranking"))
     position = leads.position(lead_id)
     decisions.label(leads, {position: label_in(request.POST)})
+    if "row" not in request.POST:
+        return HttpResponse(status=204)
     return render(request, "review/row.html", {"member": member, "lead": leads.describe([position])[0]})
 
 

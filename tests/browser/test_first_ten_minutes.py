@@ -73,6 +73,12 @@ def test_the_first_ten_minutes_and_next_month(tmp_path, page, accessible):
         assert [after[lead]["name"] for lead in after.keys() - before.keys()] == ["Zuleika Thistlewood"]
         assert (after[first]["label"], after[first]["changed"]) == ("10", "yes")
 
+        page.get_by_role("button", name="Close").click()
+        page.locator(f"#rows li[data-lead={first}] a").click()
+        expect(page.locator("article.lead")).to_have_attribute("data-lead", first)
+        page.keyboard.press("9")
+        expect(page.locator(f"#rows li[data-lead={first}]")).not_to_contain_text("Changed")
+
 
 def export(page):
     page.get_by_role("link", name="Review", exact=True).click()

@@ -22,7 +22,9 @@ export function saveLabel(id, name, value) {
   waiting += 1;
   saving = saving.then(async () => {
     try {
-      showMarks((await post(`leads/${id}/label/`, { value })).querySelector("li"));
+      const changed = rowOf(id)?.querySelector("[data-changed]");
+      const reply = await post(`leads/${id}/label/`, changed ? { value, row: "" } : { value });
+      if (changed) showMarks(reply.querySelector("li"));
       unsaved.delete(id);
       document.querySelector("#retrain .minor")?.replaceChildren("There are new labels to learn from.");
     } catch (error) {
