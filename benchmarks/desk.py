@@ -7,7 +7,6 @@ All of it goes through Chromium, on the embedded default.
 """
 
 import re
-import shutil
 import sys
 import tempfile
 import time
@@ -21,6 +20,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.actions import timed
 from benchmarks.installation import EDITOR, installation
 from investigations.pipeline.example import write_county
+from tests.harness.processes import chromium
 
 PAGES = ["review/", "review/?all", "review/?search=oak", "review/?labelled=nobody&where=score>1", "review/?sort=tails"]
 PAGES += ["overview/", "activity/", "files/", "matches/", "measures/", "model/", "model/history/", "people/"]
@@ -120,7 +120,7 @@ def main(kind, argument=None):
             if not argument:
                 write_county(folder, permits=20_000)
             files = [folder / f"{name}.csv" for name in ("permits", "parcels", "utilities")]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=chromium()).new_page()
         page.set_default_timeout(PATIENCE)
         site.sign_in(page, EDITOR)
         page.goto(site.url)

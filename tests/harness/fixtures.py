@@ -1,11 +1,10 @@
 """Fixtures for running jobs, a real site and a real browser."""
 
-import shutil
 from contextlib import ExitStack
 
 import pytest
 
-from tests.harness.processes import require
+from tests.harness.processes import chromium
 from tests.harness.servers import PostgreSQL, Redis
 from tests.harness.site import Site, new_database
 
@@ -83,12 +82,9 @@ def browser():
     """For one module only: Playwright keeps an event loop running, under which Django opens other connections."""
     from playwright.sync_api import expect, sync_playwright
 
-    # The headless shell has the same engine without the windows and menus, which take a third of a test's time.
-    found = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
-    chromium = require(next(found, None), "Chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture

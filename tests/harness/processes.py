@@ -1,6 +1,7 @@
 """Starting, awaiting and ending the processes that tests use."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -46,6 +47,12 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This needs {what}.")
     return found
+
+
+def chromium():
+    """The headless shell has the same engine without the windows and menus, which take a third of a test's time."""
+    found = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
+    return require(next(found, None), "Chromium")
 
 
 def group_of(process):
