@@ -130,9 +130,11 @@ def rows_matching(column: pa.ChunkedArray, rows: Integers, pattern: str) -> Inte
     return rows[to_mask(pa.chunked_array(list(found)))]
 
 
-def in_threads[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], most: int = MAX_THREADS
+) -> Iterator[Result]:
     """Results in order. Only a few items are under way at once, so a cancel is quick and memory stays flat."""
-    threads = min(MAX_THREADS, pa.cpu_count())
+    threads = min(most, pa.cpu_count())
     with ThreadPoolExecutor(threads) as pool:
         pending = []
         for item in items:

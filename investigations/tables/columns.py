@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from investigations.tables.arrays import Integers, in_threads, to_mask
+from investigations.tables.arrays import MAX_THREADS, Integers, in_threads, to_mask
 from investigations.tables.damage import column_damage
 from investigations.tables.dates import ORDERS, date_in_words, stand_ins
 from investigations.tables.distinct import WHOLE, Distinct, Floats
@@ -22,6 +22,8 @@ from investigations.tables.vocabulary import hints_of
 
 # Past this, the scratch memory that Arrow keeps from one column is worth handing back before the next.
 MANY_ROWS = 2_000_000
+# Counting a column's values takes up to 150 bytes a cell, so the longest tables get two threads on any machine.
+CELLS_AT_ONCE = 16_000_000
 # An odd number with well-mixed bits, for hashing rows.
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 WHOLE_NUMBER = r"^(?:[^.,]*|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.0)?$"
@@ -59,7 +61,8 @@ def type_columns(
         return _parsed_column(name, hint, distinct, readings, reading, reason), distinct.codes
 
     typed, hashes = [], np.zeros(cells.num_rows, np.uint64)
-    for column, codes in in_threads(examine, cells.column_names):
+    at_once = min(MAX_THREADS, max(2, CELLS_AT_ONCE // max(1, cells.num_rows)))
+    for column, codes in in_threads(examine, cells.column_names, at_once):
         typed.append(column)
         hashes ^= hashes >> np.uint64(29)
         hashes ^= codes.view(np.uint32)
