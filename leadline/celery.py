@@ -2,6 +2,9 @@
 
 import ctypes
 import logging
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -24,14 +27,44 @@ if not settings.REDIS_URL:
 app = broker.celery_app()
 logger = logging.getLogger(__name__)
 
+# Each slice of a link that runs at once takes up to a gigabyte.
+LANES = min(pa.cpu_count(), 3)
+lanes = ThreadPoolExecutor(LANES, "lane")
+in_lanes: set[Future[None]] = set()
+
 
 def run_job(task: Any, job_id: str) -> None:
+    """Returns when the worker has room for another job, which for a link's slices is before this one ends."""
+    is_heavy = task.request.delivery_info["routing_key"] == "heavy"
+    run = partial(_run, job_id, task.request.hostname, is_heavy)
+    if is_heavy and _fits_a_lane(job_id):
+        in_lanes.add(lanes.submit(run))
+        _wait_for_lanes(LANES - 1)
+        return
+    if is_heavy:  # It may need all of the memory.
+        _wait_for_lanes(0)
+    run()
+
+
+def _fits_a_lane(job_id: str) -> bool:
+    close_old_connections()
+    with suppress(Exception):  # Running the job will meet the same fault, and log it.
+        return runner.runs_side_by_side(job_id)
+    return False
+
+
+def _wait_for_lanes(most_busy: int) -> None:
+    while len(in_lanes) > most_busy:
+        in_lanes.difference_update(wait(in_lanes, return_when=FIRST_COMPLETED).done)
+
+
+def _run(job_id: str, worker: str, is_heavy: bool) -> None:
     close_old_connections()
     try:
-        runner.execute(job_id, task.request.hostname)
+        runner.execute(job_id, worker)
     except Exception:  # Celery would log the exception's text, which may quote a cell.
         logger.exception("Job %s could not be begun or ended. It will be sent again.", job_id)
-    if task.request.delivery_info["routing_key"] == "heavy":  # The next retrain is quicker for finding its run open.
+    if is_heavy:  # The next retrain is quicker for finding its run open.
         _give_memory_back()
 
 

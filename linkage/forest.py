@@ -5,7 +5,7 @@ path that few of them reach, so a tower block or a common name splits by the nex
 How many rows reach a node is a sum over slices, which is why the pairs do not depend on the slicing.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -16,7 +16,7 @@ from linkage.compiled import kernel, prefetch, signed, step
 
 NO_HASH = 0xFFFFFFFF  # The hash of a blank, as in datasketch.
 ROOT = 0  # Also stands for "no node".
-BATCH = 1024
+BATCH = 4096
 AHEAD = 16
 MOST_NODE_PAIRS = 1_000_000
 LEFT_CROWD = 4  # A node may hold this many times more left rows than right ones: a landlord has many permits.
@@ -63,22 +63,24 @@ class Index:
     def arrays(self, tree: int) -> dict[str, Array]:
         return {f"{name}_{tree}": values for name, values in vars(self).items()}
 
-    def descend(self, tree: Tree, hashes: Array, counts: Array) -> Array:
-        """The right rows that reach a node, each with its deepest. Adds to `counts` the rows that reach each node."""
+    def descend(self, tree: Tree, hashes: Array) -> Array:
+        """The right rows that reach a node, each with its deepest."""
         reached = np.empty((hashes.shape[1] + 1, 2), np.int32)
         batch = np.empty((BATCH, 3), np.int64)
-        size = _descend(hashes, np.array(tree.right), tree.skip, self.table, self.sieve, batch, reached, counts)
-        return reached[:size]
+        return reached[: _descend(hashes, np.array(tree.right), tree.skip, self.table, self.sieve, batch, reached)]
 
-    def crowd(self) -> Array:
-        """How many left rows reach each node."""
-        crowd = np.bincount(self.paths.ravel(), minlength=len(self.parents)).astype(np.int32)
-        crowd[ROOT] = 0
-        return crowd
+    def count(self, slices: Iterable[Array]) -> Array:
+        """How many rows reach each node, from the deepest nodes of each slice's rows."""
+        counts = np.zeros(len(self.parents), np.int32)
+        for nodes in slices:
+            _count(nodes, counts)
+        _add_to_parents(self.parents, counts)
+        return counts
 
     def choose(self, tree: Tree, counts: Array, neighbours: int) -> Array:
         """Each left row's node, given how many of all right rows reach each."""
-        crowd, last = self.crowd(), self.paths[-1]
+        last = self.paths[-1]
+        crowd = self.count([last])
         few = (counts <= neighbours) & (crowd <= LEFT_CROWD * neighbours)
         theirs, ours = counts[last], crowd[last].astype(np.int64)
         bearable = (theirs <= tree.widest) & (ours <= LEFT_CROWD * tree.widest) & (ours * theirs <= MOST_NODE_PAIRS)
@@ -87,9 +89,9 @@ class Index:
             chosen = np.where(few[nodes], nodes, chosen)
         return np.where(counts[chosen] > 0, chosen, ROOT).astype(np.int32)
 
-    def pairs(self, chosen: Array, reached: Array, counts: Array) -> Array:
-        """`right << 32 | left` for each right row that reaches a left row's chosen node."""
-        found = np.empty(counts[chosen].sum(), np.int64)
+    def pairs(self, chosen: Array, reached: Array, most: int) -> Array:
+        """`right << 32 | left` for each right row that reaches a left row's chosen node. There are `most` in all."""
+        found = np.empty(most, np.int64)
         chains = np.zeros(len(self.parents), np.int32), np.empty(len(chosen), np.int32)
         return found[: _pair(self.parents, chosen, reached, *chains, found)]
 
@@ -100,9 +102,14 @@ def _extend(key: int, value: int) -> int:
 
 
 @step
+def _home(table: Array, key: int) -> int:
+    return key >> 36 & len(table) - 1
+
+
+@step
 def _cell(table: Array, key: int) -> int:
     """The cell that holds this key, or else the empty one where it would go. A cell is 32 bits of key and a node."""
-    cell = key >> 36 & len(table) - 1
+    cell = _home(table, key)
     while table[cell] and table[cell] >> 32 != key << 28 >> 32:
         cell = cell + 1 & len(table) - 1
     return cell
@@ -112,6 +119,10 @@ def _cell(table: Array, key: int) -> int:
 def _grow(hashes: Array, path: Array, skip: int, table: Array, sieve: Array, parents: Array, paths: Array) -> int:
     nodes = 1
     for row in range(hashes.shape[1]):
+        key = 0
+        for depth in range(len(path) if row + AHEAD < hashes.shape[1] else 0):
+            key = _extend(key, signed(hashes[path[depth], row + AHEAD]))
+            prefetch(table, _home(table, key))
         key = parent = 0
         for depth in range(len(path) if hashes[path[0], row] != NO_HASH else 0):
             key = _extend(key, signed(hashes[path[depth], row]))
@@ -128,9 +139,7 @@ def _grow(hashes: Array, path: Array, skip: int, table: Array, sieve: Array, par
 
 
 @kernel
-def _descend(
-    hashes: Array, path: Array, skip: int, table: Array, sieve: Array, batch: Array, reached: Array, counts: Array
-) -> int:
+def _descend(hashes: Array, path: Array, skip: int, table: Array, sieve: Array, batch: Array, reached: Array) -> int:
     """A batch of rows goes down one level at a time, so that the processor can overlap their trips to memory."""
     size, first, second = 0, hashes[path[0]], hashes[path[skip]]
     for start in range(0, len(first), len(batch)):
@@ -147,18 +156,33 @@ def _descend(
                     batch[index, 1] = _extend(batch[index, 1], signed(values[batch[index, 0]]))
                 else:
                     batch[index, 2] = ROOT
-                prefetch(table, batch[index, 1] >> 36 & len(table) - 1)
+                if index < AHEAD:
+                    prefetch(table, _home(table, batch[index, 1]))
             for index in range(entering):
+                if index + AHEAD < entering:
+                    prefetch(table, _home(table, batch[index + AHEAD, 1]))
                 row, key, above = batch[index, 0], batch[index, 1], batch[index, 2]
                 node = table[_cell(table, key)] & 0xFFFFFFFF
-                counts[node] += 1
                 batch[alive, 0], batch[alive, 1], batch[alive, 2] = row, key, node
                 reached[size, 0], reached[size, 1] = row, above
                 alive, size = alive + (node != ROOT), size + ((node == ROOT) & (above != ROOT))
         for index in range(alive):
             reached[size, 0], reached[size, 1], size = batch[index, 0], batch[index, 2], size + 1
-    counts[ROOT] = 0
     return size
+
+
+@kernel
+def _count(nodes: Array, counts: Array) -> None:
+    for index in range(len(nodes)):
+        counts[nodes[index]] += 1
+
+
+@kernel
+def _add_to_parents(parents: Array, counts: Array) -> None:
+    """A node is made after its parent, so it has the higher number."""
+    for node in range(len(parents) - 1, ROOT, -1):
+        counts[parents[node]] += counts[node]
+    counts[ROOT] = 0
 
 
 @kernel

@@ -39,30 +39,29 @@ class Search:
 
     def survey(self, right: Records) -> dict[str, Array]:
         """Where a slice's rows fall in each tree."""
-        counts = [np.zeros(len(index.parents), np.int32) for index in self.indexes]
         reached: list[list[Array]] = [[] for _ in self.indexes]
         size = max(BATCH, 2 * len(self.left))  # A larger tree needs more rows to repay fetching it into the cache.
         for start in range(0, len(right) + 1, size):
             hashes = self.plan.hashes(right.slice(start, start + size))
             for tree, index in enumerate(self.indexes):
-                found = index.descend(self.plan.trees[tree], hashes, counts[tree])
-                reached[tree].append(found + np.array([start, 0], np.int32))
-        survey = {f"reached_{tree}": np.concatenate(parts) for tree, parts in enumerate(reached)}
-        return survey | {f"counts_{tree}": values for tree, values in enumerate(counts)}
+                found = index.descend(self.plan.trees[tree], hashes).copy()
+                found[:, 0] += start
+                reached[tree].append(found)
+        return {f"reached_{tree}": np.concatenate(parts) for tree, parts in enumerate(reached)}
 
     def choose(self, surveys: Sequence[Mapping[str, Array]], threads: int = 1) -> dict[str, Array]:
         """From every slice's survey: each left row's node in each tree, and how many right rows share its values."""
 
         def choose_in(tree: int) -> dict[str, Array]:
-            index, counts = self.indexes[tree], surveys[0][f"counts_{tree}"].copy()
-            for survey in surveys[1:]:
-                counts += survey[f"counts_{tree}"]
+            index = self.indexes[tree]
+            counts = index.count(survey[f"reached_{tree}"][:, 1] for survey in surveys)
             sharing = {
                 f"sharing_{tree}_{depth}": counts[index.paths[depth]]
                 for counter, depth in self.plan.counters.values()
                 if counter == tree
             }
-            return sharing | {f"chosen_{tree}": index.choose(self.plan.trees[tree], counts, self.plan.neighbours)}
+            chosen = index.choose(self.plan.trees[tree], counts, self.plan.neighbours)
+            return sharing | {f"chosen_{tree}": chosen, f"pairs_{tree}": counts[chosen].sum(keepdims=True)}
 
         parts = in_threads(choose_in, range(len(self.indexes)), threads)
         return {name: values for part in parts for name, values in part.items()}
@@ -75,7 +74,7 @@ class Search:
         """The distinct pairs of a left row and a row of this slice, in order of the latter."""
         found = np.concatenate(
             [
-                index.pairs(choice[f"chosen_{tree}"], survey[f"reached_{tree}"], survey[f"counts_{tree}"])
+                index.pairs(choice[f"chosen_{tree}"], survey[f"reached_{tree}"], choice[f"pairs_{tree}"][0])
                 for tree, index in enumerate(self.indexes)
             ]
         )
@@ -98,10 +97,9 @@ class Search:
         """
         survey = {}
         for tree, (index, shape) in enumerate(zip(self.indexes, self.plan.trees, strict=True)):
-            rows = np.arange(start, stop if shape.left == shape.right else start)
-            survey[f"counts_{tree}"] = index.crowd() * np.int32(shape.left == shape.right)
-            survey[f"reached_{tree}"] = np.column_stack([rows, index.paths[-1, rows]]).astype(np.int32)
+            rows = np.arange(len(self.left) if shape.left == shape.right else 0, dtype=np.int32)
+            survey[f"reached_{tree}"] = np.column_stack([rows, index.paths[-1, : len(rows)]])
         choice = self.choose([survey])
-        one, other = self.candidates(choice, survey)
+        one, other = self.candidates(choice, {name: reached[start:stop] for name, reached in survey.items()})
         wanted = (one != other) | copied[one]
         return self.compare(self.comparer(choice, shares, len(self.left)), self.left, one[wanted], other[wanted])

@@ -6,22 +6,19 @@ from functools import partial
 from threading import Thread
 from typing import Any
 
-import pyarrow as pa
 from django.conf import settings
 from django.db import transaction
 
 from investigations import files
 from investigations.jobs.attempt import Attempt, Progress
-from investigations.jobs.link_slice import run_parts
+from investigations.jobs.link_slice import run_part
 from investigations.models import Reading
 from investigations.pipeline import Recipe, link_dataset, parse_recipe
 from investigations.selectors.stored import stored_table
 from linkage.stages import STAGES, slice_count
 
 TITLE = "Finding matches"
-
-# Each slice that runs at once takes up to a gigabyte.
-MOST_AT_ONCE = 3
+SIDE_BY_SIDE = True
 
 
 def link_folders(
@@ -50,19 +47,18 @@ def link_folders(
 def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     if attempt.arguments["weight"] <= settings.SLICE_ROWS:
         return partial(dict, folder=_link_whole(attempt, attempt.arguments, attempt.progress))
-    parts, at_once = attempt.once("plan", partial(_plan, attempt.arguments))
+    parts = attempt.once("parts", partial(_count_parts, attempt.arguments))
     folders: list[str] = []
     done = 0.0
     for stage in STAGES:
         start, done = done, done + stage.share
         attempt.progress(start, stage.phrase)
         task = {"stage": stage.name, "of": parts, "earlier": list(folders)}
-        if stage.sliced and parts > at_once:
-            slices = [{**task, "parts": list(range(first, first + at_once))} for first in range(0, parts, at_once)]
+        if stage.sliced:
+            slices = [{**task, "part": part} for part in range(parts)]
             folders += [result["folder"] for result in attempt.share_out("link_slice", slices, start, done)]
         else:
-            task["parts"] = list(range(parts if stage.sliced else 1))
-            folders.append(attempt.once(stage.name, partial(run_parts, attempt, attempt.arguments, task)))
+            folders.append(attempt.once(stage.name, partial(run_part, attempt, attempt.arguments, {**task, "part": 0})))
     *work_in_progress, links = folders
 
     def publish() -> dict[str, Any]:
@@ -86,9 +82,6 @@ def _link_whole(attempt: Attempt, link: Mapping[str, Any], progress: Progress) -
     return folder
 
 
-def _plan(link: Mapping[str, Any]) -> list[int]:
-    """How many parts the rows are cut into, and how many of them a worker like this one runs at once."""
+def _count_parts(link: Mapping[str, Any]) -> int:
     left, right = (len(stored_table(link["tables"][name])) for name in (link["recipe"]["primary"], link["name"]))
-    at_once = min(pa.cpu_count(), MOST_AT_ONCE)
-    parts = max(slice_count(left, right), math.ceil(2 * right / settings.SLICE_ROWS))
-    return [at_once * math.ceil(parts / at_once), at_once]
+    return max(slice_count(left, right), math.ceil(2 * right / settings.SLICE_ROWS))

@@ -27,11 +27,17 @@ logger = logging.getLogger(__name__)
 
 
 def definition(kind: str) -> ModuleType:
-    """A kind of job is a module here with `work`, a TITLE, and perhaps EXCLUSIVE.
+    """A kind of job is a module here with `work`, a TITLE, and perhaps EXCLUSIVE or SIDE_BY_SIDE.
 
     The title is shown until the work reports its progress, and before "failed" or "was cancelled".
     """
     return importlib.import_module(f"investigations.jobs.{kind}")
+
+
+def runs_side_by_side(job_id: UUID | str) -> bool:
+    """Whether the job mostly keeps one core busy, so that a worker with more should take others like it meanwhile."""
+    kind = Job.objects.filter(pk=job_id).values_list("kind", flat=True).first()
+    return kind is not None and getattr(definition(kind), "SIDE_BY_SIDE", False)
 
 
 def execute(job_id: UUID | str, worker: str = "") -> bool:

@@ -51,9 +51,11 @@ def test_a_tree_gives_the_pairs_that_comparing_all_prefixes_gives(skip):
     left[0, :9] = right[0, :9] = NO_HASH
     tree, neighbours = Tree((0, 1, 2), (0, 1, 2), skip, widest=15), 5
     index = Index.build(tree, left)
-    counts = np.zeros(len(index.parents), np.int32)
-    reached = index.descend(tree, right, counts)
-    found = index.pairs(index.choose(tree, counts, neighbours), reached, counts)
+    reached = index.descend(tree, right)
+    counts = index.count(np.array_split(reached[:, 1], 3))
+    chosen = index.choose(tree, counts, neighbours)
+    found = index.pairs(chosen, reached, counts[chosen].sum())
+    assert len(found) == counts[chosen].sum()
 
     expected = []
     for row in range(9, 300):
