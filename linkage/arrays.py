@@ -73,11 +73,13 @@ def find(ordered: Array, wanted: Array) -> Array:
 
 def components(nodes: int, first: Array, second: Array) -> Array:
     """The lowest node that each node is connected to by the edges from `first` to `second`."""
-    root = np.arange(nodes)
+    root, has_edge = np.arange(nodes), np.zeros(nodes, bool)
+    has_edge[first] = has_edge[second] = True
+    joined = np.flatnonzero(has_edge)
     while len(first):
         np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(higher := root[root], root):
-            root = higher
+        while not np.array_equal(above := root[joined], higher := root[above]):
+            root[joined] = higher
         apart = root[first] != root[second]
         first, second = root[first[apart]], root[second[apart]]
     return root

@@ -1,6 +1,7 @@
 """Gathers rows into leads, in an order that follows their keys and not the files."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,9 +57,17 @@ def group_rows(
         cut_offs[side] = link_spec(recipe, name).min_probability
         lost += missing
     repeats, others = links.get(recipe.primary), {name: links[name] for name in recipe.linked_datasets}
-    groups = linkage.group(size, others, repeats, placed, cut_offs) if names else linkage.Groups(np.arange(size), {})
 
-    keys = {recipe.primary: RowKeys(tables[recipe.primary], recipe.datasets[recipe.primary].key, None)}
+    def keys_of(name: str) -> RowKeys:
+        rows = None if name == recipe.primary else _offered_rows(links[name], placed[name])
+        return RowKeys(tables[name], recipe.datasets[name].key, rows)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        keyed = {name: pool.submit(keys_of, name) for name in (recipe.primary, *recipe.linked_datasets)}
+        groups = (
+            linkage.group(size, others, repeats, placed, cut_offs) if names else linkage.Groups(np.arange(size), {})
+        )
+    keys = {name: each.result() for name, each in keyed.items()}
     by_key = np.argsort(keys[recipe.primary].hashes_of(np.arange(size)))
     first_place = np.full(len(groups), size)
     np.minimum.at(first_place, groups.party[by_key], np.arange(size))
@@ -72,10 +81,16 @@ def group_rows(
         party, row, primary_row, pair = (
             np.asarray(column, dtype=np.int64) for column in (found.party, found.row, found.primary_row, found.pair)
         )
-        keys[name] = RowKeys(tables[name], recipe.datasets[name].key, np.union1d(row, links[name].column("right")))
         linked = Members(party, row, primary_row, pair, np.asarray(found.probability, dtype=np.float64))
         members[name] = linked.take(np.argsort(keys[name].hashes_of(row))).renumbered(lead_of_party)
     return Grouped(Leads(len(groups), members, links), keys, lost)
+
+
+def _offered_rows(links: linkage.Links, verdicts: Sequence[linkage.Verdict]) -> Positions:
+    """The rows of the other dataset that a stored pair or a person ties to a primary row."""
+    offered = np.zeros(links.right_rows, dtype=bool)
+    offered[links.column("right")] = offered[[verdict.right for verdict in verdicts if verdict.same]] = True
+    return np.flatnonzero(offered)
 
 
 def _ties(party: Positions, first_row: Positions, repeats: linkage.Links | None) -> Members:

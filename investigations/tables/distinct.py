@@ -33,9 +33,10 @@ class Distinct:
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> Distinct:
         text = plain_text(cells)
-        chunks = chunks_of(
-            (text if text.nbytes < arrays.MAX_STRING_BYTES else text.cast(pa.large_string())).dictionary_encode()
-        )
+        text = text if text.nbytes < arrays.MAX_STRING_BYTES else text.cast(pa.large_string())
+        if _ascends(text[:SAMPLE]) and _ascends(text):  # Ids often do, and are the dearest column to hash.
+            return cls(text.combine_chunks(), np.ones(len(text), np.int64), np.arange(len(text), dtype=np.int32))
+        chunks = chunks_of(text.dictionary_encode())
         values = chunks[-1].dictionary if chunks else pa.array([], pa.string())
         codes = np.concatenate([np.empty(0, np.int32), *(chunk.indices.fill_null(len(values)) for chunk in chunks)])
         return cls(values, np.bincount(codes, minlength=len(values) + 1)[:-1], codes)
@@ -63,6 +64,10 @@ class Distinct:
         return str(self.values[int(chosen.argmax())].as_py())
 
 
+def _ascends(text: pa.ChunkedArray) -> bool:
+    return not text.null_count and bool(pc.all(pc.less(text[:-1], text[1:])).as_py())
+
+
 def plain_text(cells: pa.ChunkedArray, reading: str = "") -> pa.ChunkedArray:
     """Without padding, look-alike characters, or the `="02134"` and `'02134` that keep Excel from dropping a zero."""
     cells = pa.chunked_array([_usual_characters(_trimmed(chunk)) for chunk in chunks_of(cells)], cells.type)
@@ -85,6 +90,7 @@ def _usual_characters(cells: pa.Array) -> pa.Array:
     # The bytes that such characters start with are far quicker to look for than the pattern.
     if not any(start in text for start in b"\xc2\xcc\xcd\xef"):
         return cells
-    odd = pc.match_substring_regex(cells, LOOK_ALIKE).fill_null(False)
+    foreign = pc.invert(pc.string_is_ascii(cells)).fill_null(False)
+    odd = pc.replace_with_mask(foreign, foreign, pc.match_substring_regex(cells.filter(foreign), LOOK_ALIKE))
     usual = [unicodedata.normalize("NFC", cell).translate(USUAL) for cell in cells.filter(odd).to_pylist()]
     return pc.replace_with_mask(cells, odd, pa.array(usual, cells.type))
