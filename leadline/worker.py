@@ -1,4 +1,4 @@
-"""One worker process: a Celery worker that takes a job at a time and gives it back when asked to stop."""
+"""One worker process: a Celery worker that gives its jobs back when asked to stop."""
 
 import logging
 import os

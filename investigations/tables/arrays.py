@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 
 # Each thread holds a column's worth of scratch memory, so more than this costs more than it gains.
 MAX_THREADS = 4
-# To take more than this share of a column's rows, copying it is cheaper than putting the rows in order.
+# To take more than this share of one column's rows, copying it is cheaper than putting the rows in order.
 MANY_ROWS = 1 / 16
 # Fewer cells than this are searched sooner than threads can be started.
 THREADED_ROWS = 100_000
@@ -89,27 +89,35 @@ def blank_to_null(column: pa.Array | pa.ChunkedArray, blank: pa.Array | pa.Chunk
 
 
 def take_rows(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
+    return take_from_each([column], rows)[0]
+
+
+def take_from_each(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[pa.ChunkedArray]:
     """Like `take`, but touches only the chunks that hold the rows: Arrow's own first copies the whole column."""
+    if not columns:
+        return []
+    size = len(columns[0])
+    if len(rows) and not 0 <= rows.min() <= rows.max() < size:
+        raise IndexError(f"Rows must be from 0 to {size - 1}.")
+    if np.all(rows[1:] >= rows[:-1]):
+        return [_take_ascending(column, rows) for column in columns]
+    if len(rows) > MANY_ROWS * size * len(columns) and all(column.nbytes < MAX_STRING_BYTES for column in columns):
+        return [column.take(to_arrow(rows)) for column in columns]
+    order = np.argsort(rows)
+    ascending, places = rows[order], np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return [_take_ascending(column, ascending).take(to_arrow(places)) for column in columns]
+
+
+def _take_ascending(column: pa.ChunkedArray, rows: Integers) -> pa.ChunkedArray:
     chunks = chunks_of(column)
-    if len(rows) and not 0 <= rows.min() <= rows.max() < len(column):
-        raise IndexError(f"Rows must be from 0 to {len(column) - 1}.")
-    in_order = np.all(rows[1:] >= rows[:-1])
-    if not in_order and len(rows) > MANY_ROWS * len(column) and column.nbytes < MAX_STRING_BYTES:
-        return column.take(to_arrow(rows))
-    order = None if in_order else np.argsort(rows)
-    ascending = rows if order is None else rows[order]
     starts = np.cumsum([0, *map(len, chunks)])
-    cuts = np.searchsorted(ascending, starts)
+    cuts = np.searchsorted(rows, starts)
     parts = [
-        chunks[index].take(to_arrow(ascending[cuts[index] : cuts[index + 1]] - starts[index]))
+        chunks[index].take(to_arrow(rows[cuts[index] : cuts[index + 1]] - starts[index]))
         for index in np.flatnonzero(np.diff(cuts))
     ]
-    taken = pa.chunked_array(parts, column.type)
-    if order is None:
-        return taken
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return taken.take(to_arrow(places))
+    return pa.chunked_array(parts, column.type)
 
 
 def without(rows: Integers, others: Integers) -> Integers:
@@ -118,7 +126,7 @@ def without(rows: Integers, others: Integers) -> Integers:
 
 def cells_at(columns: Sequence[pa.ChunkedArray], rows: Integers) -> list[list[str]]:
     """A few rows as trimmed text, with "" for a blank."""
-    taken = [take_rows(column, rows).to_pylist() for column in columns]
+    taken = [column.to_pylist() for column in take_from_each(columns, rows)]
     return [[(cell or "").strip() for cell in row] for row in zip(*taken, strict=True)]
 
 

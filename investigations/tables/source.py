@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from investigations.tables.arrays import Integers, take_rows
+from investigations.tables.arrays import Integers, take_from_each, take_rows
 from investigations.tables.distinct import plain_text
 from investigations.tables.limits import TableError
 from investigations.tables.receipt import Column, Receipt, quoted
@@ -61,7 +61,7 @@ class Source(ABC):
     def take(self, rows: ArrayLike, names: Iterable[str] | None = None) -> pa.Table:
         """The text of these rows, in this order."""
         cells, wanted = self.cells if names is None else self.select(names), np.asarray(rows, np.int64)
-        return pa.Table.from_arrays([take_rows(column, wanted) for column in cells.columns], cells.column_names)
+        return pa.Table.from_arrays(take_from_each(cells.columns, wanted), cells.column_names)
 
     def records(self, rows: Iterable[int]) -> list[dict[str, str | None]]:
         """A few rows' text by column name. For so few, slicing is quicker than `take`."""

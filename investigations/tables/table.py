@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import Integers, take_rows
+from investigations.tables.arrays import Integers, take_from_each
 from investigations.tables.aside import CODES, KEPT, find_reasons
 from investigations.tables.columns import Typed, type_columns
 from investigations.tables.damage import cut_off, repeated_rows
@@ -71,7 +71,7 @@ class Table(Source):
         self.cells = pa.Table.from_arrays([columns[index] for index in used], names)
         self.lines = grid.lines[kept]
         self.header_row = int(grid.lines[header.rows[-1]]) if header.rows else 0
-        self._aside = (grid.lines[aside], reasons[aside], [take_rows(column, aside) for column in grid.columns])
+        self._aside = (grid.lines[aside], reasons[aside], take_from_each(grid.columns, aside))
         self._findings = [
             *self._placed((*grid.findings, *doubts, *merges)),
             *layout_findings(grid, header, kept, columns, options),
@@ -165,6 +165,6 @@ def _first(lines: Integers) -> tuple[int, ...]:
 def _kept_rows(columns: list[pa.ChunkedArray], kept: Integers) -> list[pa.ChunkedArray]:
     breaks = np.flatnonzero(np.diff(kept) > 1) + 1
     if len(breaks) > MAX_SLICES or not len(kept):
-        return [take_rows(column, kept) for column in columns]
+        return take_from_each(columns, kept)
     runs = [(int(run[0]), len(run)) for run in np.split(kept, breaks)]
     return [pa.chunked_array([chunk for run in runs for chunk in column.slice(*run).chunks]) for column in columns]

@@ -19,7 +19,7 @@ import click
 @click.option("--threads", type=click.IntRange(min=1), help="How many cores a job may use. Default: all.")
 @click.option("--slot", hidden=True, help="Set by `serve`, which gives a restarted worker the same slot.")
 def command(queues: tuple[str, ...], threads: int | None, slot: str | None) -> None:
-    """Run background jobs, one at a time."""
+    """Run background jobs: one at a time, or a slice of a large link on each core."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Until there is a job to give back, Ctrl-C needs no traceback.
     # Arrow's allocator holds freed memory for a while, which adds a gigabyte to the peak of reading a large file.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")

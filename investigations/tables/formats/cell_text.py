@@ -19,7 +19,7 @@ def as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(kind):
         column = column if kind == pa.float32() else column.cast(pa.float64())
         text = blank_to_null(column.cast(pa.string()), pc.invert(pc.is_finite(column)))
-        if b"e+" not in text_bytes(text):
+        if b"+" not in text_bytes(text):
             return text
         whole = pc.and_(pc.equal(pc.trunc(column), column), pc.less(pc.abs(column), EXACT_FLOAT))
         return pc.if_else(whole, column.cast(pa.int64(), safe=False).cast(pa.string()), text)
