@@ -24,7 +24,7 @@ LEAST_FREE_BYTES = 2**30
 def examine(progress: Progress, *, contents: bool) -> Iterator[tuple[str, list[str]]]:
     services = {
         "Database": _faults(_database, "Check that it is running, and DATABASE_URL."),
-        "Broker": _faults(_broker, "Check that it is running, and REDIS_URL."),
+        "Broker": broker_faults(),
         "File store": _faults(_store, BUCKET_ADVICE),
     }
     yield from services.items()
@@ -35,6 +35,10 @@ def examine(progress: Progress, *, contents: bool) -> Iterator[tuple[str, list[s
         yield "Waiting jobs", _faults(_waiting_jobs)
         if not services["File store"]:
             yield "Stored files", _faults(partial(_stored_files, progress))
+
+
+def broker_faults() -> list[str]:
+    return _faults(_broker, "Check that it is running, and REDIS_URL.")
 
 
 def _faults(check: Callable[[], Iterator[str]], *advice: str) -> list[str]:

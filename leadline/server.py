@@ -19,6 +19,7 @@ from django.urls import get_resolver
 from investigations.jobs import clearing, sweeper
 from investigations.services import broker
 from investigations.services.accounts import first_account_path
+from leadline.doctor import broker_faults
 from leadline.startup import repeat, stop_tidily
 
 WEB_THREADS = 16
@@ -39,6 +40,8 @@ def serve(host: str, port: int, *, with_workers: bool) -> None:
         server = _listen(host, port)
         if not settings.REDIS_URL:
             _empty_embedded_broker()
+        elif faults := broker_faults():
+            click.echo("\n".join(["Redis is not answering, so jobs will wait until it does.", *faults]), err=True)
         for queue in broker.QUEUES if with_workers else ():
             stack.enter_context(_supervised_worker(queue))
         repeat(sweeper.sweep, settings.JOB_TIMEOUT_SECONDS / 4)

@@ -3,9 +3,10 @@
 import os
 import resource
 import signal
+import sys
 from pathlib import Path
 
-from tests.harness.processes import group_of, kill, require, wait_for
+from tests.harness.processes import free_port, group_of, kill, require, wait_for
 from tests.harness.site import Site
 
 
@@ -54,6 +55,39 @@ def test_ctrl_c_and_a_killed_web_server_both_leave_no_worker_behind(ranked):
     site.server.wait()
     wait_for(lambda: not group_of(site.server), "the workers to leave")
     assert not any(words in site.log.read_text() for words in ("Traceback", "lost its worker"))
+
+
+def test_a_worker_with_two_cores_holds_two_slices_and_gives_both_back(ranked, tmp_path):
+    site = ranked.site
+    site.environment |= {"LEADLINE_SLICE_ROWS": "6000", "OMP_NUM_THREADS": "2"}
+    site.start("--no-workers")
+    before = ranked.ranking(), ranked.leads()
+    site.python("from investigations.models import LinkSet; LinkSet.objects.update(signature='out of date')")
+    ranked.json("PUT", "recipe/", {**ranked.json("GET", "recipe/"), "title": ["permit_id"]})
+
+    def held():
+        return site.python("""
+            from investigations.models import Job
+            print(Job.objects.filter(state="running", waiting=False).count())
+        """)
+
+    (tmp_path / "closed").write_text("link_slice writing links")
+    gated = [sys.executable, Path(__file__).with_name("gated_worker.py"), tmp_path]
+    first, job = site.spawn("worker", program=gated), ranked.retrain()
+    wait_for(lambda: any(tmp_path.glob("held-*")) and held() == "2", "two slices to be under way")
+    first.terminate()
+    assert (first.wait(), held()) == (0, "0")
+
+    site.spawn("worker")
+    ranked.finish(job)
+    assert ranked.ranking() != before[0]
+    assert ranked.leads() == before[1]
+
+
+def test_a_start_without_redis_says_so(tmp_path):
+    with Site(tmp_path, REDIS_URL=f"redis://127.0.0.1:{free_port()}") as site:
+        site.start("--no-workers")
+        assert "Redis is not answering" in site.log.read_text()
 
 
 def test_a_disk_that_takes_no_more_is_named_and_nothing_is_lost(ranked, tmp_path):

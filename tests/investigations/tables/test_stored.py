@@ -2,12 +2,15 @@
 
 import importlib
 import json
+from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from investigations.tables import RowQuery, StoredTable, TableError, browse, read_table, stored
+from investigations.tables.arrays import take_from_each
 
 COUNT = 1500
 
@@ -107,3 +110,30 @@ def test_rows_are_narrowed_to_a_value_a_blank_or_a_remark(tables, frame, read, t
     assert browse(tables[1], RowQuery(column="rooms")).total == frame["rooms"].isna().sum()
     read("owner,paid\nIda,1\nTom,lots\nUma,2\n").save(tmp_path)
     assert browse(StoredTable(tmp_path), RowQuery(remark=0)).cells["owner"].to_pylist() == ["Tom"]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [f"P{n:04}" for n in range(700)],
+        [f"P{n:04}" for n in range(700)] + ["P0699"],
+        [f"P{n:04}" for n in range(700)] + [" P0003"],
+        [f"P{n:04}" for n in range(700)] + [""],
+    ],
+    ids=["ascending", "the last twice", "an early one again", "a blank"],
+)
+def test_ids_that_start_in_order_are_counted_as_any_others(read, ids):
+    table = read("permit_id,owner\n" + "".join(f"{each},Ida Marsh\n" for each in ids))
+    counts = Counter(filter(None, map(str.strip, ids)))
+    profile = table.profile[0]
+    assert (profile.filled, profile.distinct, profile.commonest[0]) == (counts.total(), 700, counts.most_common(1)[0])
+    assert any(finding.kind == "repeated_rows" for finding in table.findings) == (counts.total() > 700)
+
+
+@pytest.mark.parametrize("count", [0, 7, 900])
+@pytest.mark.parametrize("width", [1, 3])
+def test_rows_are_taken_in_any_order_from_columns_in_any_pieces(count, width):
+    rows, numbers = np.random.default_rng(count).integers(1000, size=count), np.arange(1000)
+    columns = [pa.chunked_array(np.array_split(numbers * n, 3 * n)) for n in range(1, width + 1)]
+    taken = take_from_each(columns, rows)
+    assert [column.to_pylist() for column in taken] == [(rows * n).tolist() for n in range(1, width + 1)]
