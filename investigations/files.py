@@ -172,6 +172,16 @@ def delete(folder: str) -> None:
     forget(folder)
 
 
+def delete_meanwhile(folders: list[str]) -> None:
+    """Deleting gigabytes takes seconds, which nobody need wait for. What a crash leaves is cleared away later."""
+
+    def delete_all() -> None:
+        for folder in folders:
+            delete(folder)
+
+    threading.Thread(target=delete_all).start()
+
+
 def delete_investigation(investigation_id: UUID | str) -> None:
     delete(str(UUID(str(investigation_id))))
 

@@ -143,7 +143,7 @@ def restore(source: Path, progress: Progress) -> list[str]:
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     # Work in progress is not in a backup, so those jobs begin again.
     Job.objects.exclude(parent=None).delete()
-    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, waiting=False, progress=0)
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.QUEUED, waiting=False, progress=0, message="")
     Job.objects.update(steps={})
     return sorted(folders_in_use() - set(contents["folders"]))
 

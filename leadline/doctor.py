@@ -83,7 +83,7 @@ def _rows() -> Iterator[str]:
 
 def _waiting_jobs() -> Iterator[str]:
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
-    waiting = Job.objects.filter(state__in=Job.UNFINISHED, created_at__lt=long_ago).count()
+    waiting = Job.objects.filter(state__in=Job.UNFINISHED, parent=None, created_at__lt=long_ago).count()
     if waiting and not Job.objects.filter(state=Job.State.RUNNING, waiting=False, seen_at__gt=long_ago).exists():
         yield f"No worker is taking jobs ({waiting} waiting). Start `leadline serve` or `leadline worker`."
 

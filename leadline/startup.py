@@ -1,5 +1,6 @@
 """What commands do first: start Django, take the data folder, set chores going."""
 
+import itertools
 import logging
 import os
 import signal
@@ -78,12 +79,12 @@ def holding_data_folder() -> Iterator[None]:
         yield
 
 
-def repeat(chore: Callable[[], None], seconds: float) -> None:
+def repeat(chore: Callable[[], None], seconds: float, first_after: float | None = None) -> None:
     """Do a chore now and then, for as long as the process lives, whatever happened the last time."""
 
     def loop() -> None:
-        while True:
-            time.sleep(seconds)
+        for pause in itertools.chain([first_after or seconds], itertools.repeat(seconds)):
+            time.sleep(pause)
             try:
                 close_old_connections()
                 chore()

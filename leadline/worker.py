@@ -14,6 +14,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error
 
+from investigations import files
 from investigations.jobs import clearing, runner, sweeper
 from leadline.celery import app
 from leadline.startup import repeat
@@ -45,7 +46,8 @@ def work(queues: Sequence[str], name: str, *, supervised: bool) -> None:
         threading.Thread(target=leave_with_supervisor, daemon=True).start()
     if "heavy" in queues:
         os.nice(HEAVY_NICENESS)
-    repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS)
+    # Soon, because the worker that this one replaces may have left records in its scratch folders.
+    repeat(clearing.clear_this_machine, clearing.EVERY_SECONDS, first_after=files.SCRATCH_GRACE_SECONDS)
     try:
         sweeper.recover(name)
         if settings.WARM_UP and not sweeper.ready_jobs().filter(queue__in=queues).exists():

@@ -90,7 +90,7 @@ class Index:
         return np.where(counts[chosen] > 0, chosen, ROOT).astype(np.int32)
 
     def pairs(self, chosen: Array, reached: Array, most: int) -> Array:
-        """`right << 32 | left` for each right row that reaches a left row's chosen node. There are `most` in all."""
+        """`right << 32 | left` for each right row that reaches a left row's chosen node: `most` at most."""
         found = np.empty(most, np.int64)
         chains = np.zeros(len(self.parents), np.int32), np.empty(len(chosen), np.int32)
         return found[: _pair(self.parents, chosen, reached, *chains, found)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -62,16 +61,10 @@ def work(attempt: Attempt) -> Callable[[], dict[str, Any]]:
     *work_in_progress, links = folders
 
     def publish() -> dict[str, Any]:
-        # Deleting gigabytes takes seconds, which the run need not wait for.
-        transaction.on_commit(Thread(target=_delete, args=[work_in_progress]).start)
+        transaction.on_commit(partial(files.delete_meanwhile, work_in_progress))
         return {"folder": links}
 
     return publish
-
-
-def _delete(folders: list[str]) -> None:
-    for folder in folders:
-        files.delete(folder)
 
 
 def _link_whole(attempt: Attempt, link: Mapping[str, Any], progress: Progress) -> str:

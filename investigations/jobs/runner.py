@@ -158,15 +158,18 @@ def _report(attempt: Attempt) -> None:
     if not attempt.row.update(progress=share, message=phrase, seen_at=timezone.now()):
         attempt.superseded.set()
     else:
-        _pass_up(attempt.job, phrase)
+        _pass_up(attempt.job)
 
 
-def _pass_up(job: Job, phrase: str) -> None:
+def _pass_up(job: Job) -> None:
     """A job that waits for its slices has no heartbeat, so they move its bar."""
     if parent := Job.objects.filter(pk=job.parent_id, waiting=True).first() if job.parent_id else None:
         start, end = stretch = job.arguments["stretch"]
         siblings = [each for each in parent.slices.all() if each.arguments["stretch"] == stretch]
         share = fmean([each.progress for each in siblings], [each.arguments["weight"] for each in siblings])
         progress = max(parent.progress, start + share * (end - start))
-        Job.objects.filter(pk=parent.pk, waiting=True).update(progress=progress, message=phrase or parent.message)
-        _pass_up(parent, phrase)
+        # One slice speaks for all, or the words would jump between their stages.
+        speaker = max(siblings, key=lambda each: (each.is_unfinished, each.arguments["weight"], each.pk == job.pk))
+        message = speaker.message or parent.message
+        Job.objects.filter(pk=parent.pk, waiting=True).update(progress=progress, message=message)
+        _pass_up(parent)

@@ -13,8 +13,9 @@ from investigations.services import broker, jobs
 
 # A job that outlasts this many workers is probably what kills them.
 MOST_LOSSES = 3
+NO_WORKER = "Waiting for a worker"
 GAVE_UP = (
-    f"The worker stopped in the middle of this {MOST_LOSSES} times, perhaps for lack of memory. "
+    f"The worker stopped {MOST_LOSSES} times in one step of this, perhaps for lack of memory. "
     "Nothing was lost. Ask whoever runs this site to look at the server, then start it again."
 )
 
@@ -36,6 +37,9 @@ def sweep() -> None:
     silent = Q(seen_at__lt=timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS))
     _take_back(silent, lost=True)
     _send_again(ready_jobs().filter(silent))
+    at_work = Job.objects.filter(investigation=OuterRef("investigation"), state=Job.State.RUNNING, waiting=False)
+    split = Job.objects.filter(state=Job.State.RUNNING, waiting=True, parent=None)
+    split.filter(~Exists(at_work)).update(message=NO_WORKER)
 
 
 def recover(worker: str) -> None:

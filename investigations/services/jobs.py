@@ -1,6 +1,7 @@
 """Starting and stopping background work."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from investigations import access
+from investigations import access, files
 from investigations.models import Job, Membership, Role
 from investigations.selectors.jobs import get_job
 from investigations.services import activity, broker
@@ -55,7 +56,15 @@ def end(job: Job, state: Job.State, message: str) -> None:
     Job.objects.filter(family(job), state__in=Job.UNFINISHED).update(
         state=state, message=message, waiting=False, finished_at=timezone.now()
     )
+    transaction.on_commit(partial(files.delete_meanwhile, _folders_of_slices(job)))
     send_next(job)
+
+
+def _folders_of_slices(job: Job) -> list[str]:
+    """They serve only the whole that they were made for."""
+    made = Job.objects.filter(family(job), parent__isnull=False).values_list("steps", "result")
+    values = (value for steps, result in made for value in (*steps.values(), *result.values()))
+    return [value for value in values if isinstance(value, str) and files.FOLDER_NAME.fullmatch(value)]
 
 
 def family(job: Job) -> Q:

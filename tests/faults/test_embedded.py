@@ -77,11 +77,13 @@ def test_a_worker_with_two_cores_holds_two_slices_and_gives_both_back(ranked, tm
     wait_for(lambda: any(tmp_path.glob("held-*")) and held() == "2", "two slices to be under way")
     first.terminate()
     assert (first.wait(), held()) == (0, "0")
+    assert any(site.data.glob("scratch/*/work"))
 
     site.spawn("worker")
     ranked.finish(job)
     assert ranked.ranking() != before[0]
     assert ranked.leads() == before[1]
+    wait_for(lambda: not any(site.data.glob("scratch/*/work")), "what the first worker left to be cleared", 20)
 
 
 def test_a_start_without_redis_says_so(tmp_path):

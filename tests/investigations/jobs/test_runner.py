@@ -14,6 +14,7 @@ from investigations.errors import Forbidden, Invalid, NotFound
 from investigations.jobs import runner, sweeper
 from investigations.models import Investigation, Job, Membership, Role, Run, User
 from investigations.services import jobs
+from tests.harness.processes import wait_for
 
 
 def join(email, role=Role.EDITOR):
@@ -216,6 +217,40 @@ def test_a_failed_slice_fails_the_whole_with_its_reason(member, kind):
     job = run_now(jobs.start(member, kind(lambda attempt: attempt.share_out("failing", [{"a": 1}, {"a": 2}]))))
     assert (job.state, job.message) == ("failed", "This slice cannot be done.")
     assert not Job.objects.filter(state__in=Job.UNFINISHED).exists()
+
+
+def test_a_cancelled_job_s_slices_are_deleted(member, kind, django_capture_on_commit_callbacks):
+    def half(attempt):
+        attempt.once("prepare", lambda: write_folder(attempt))
+        attempt.share_out("quarter", [{"a": 1}, {"a": 2}])
+
+    kind(half, "half"), kind(writing, "quarter")
+    job = jobs.start(member, kind(lambda attempt: attempt.share_out("half", [{}])))
+    for name in ("trial", "half", "quarter"):
+        assert runner.execute(Job.objects.filter(kind=name).first().pk)
+    assert len(folders_of(member)) == 2
+    with django_capture_on_commit_callbacks(execute=True):
+        jobs.cancel(member, job.pk)
+    wait_for(lambda: not folders_of(member), "the slices to be deleted", 10)
+
+
+def test_a_split_job_has_the_words_of_its_largest_slice_or_says_that_it_waits(member, kind):
+    def part(attempt):
+        attempt.progress(0.5, f"At {attempt.arguments['weight']}")
+        runner._report(attempt)
+        sweeper.sweep()
+        heard.append(Job.objects.get(parent=None).message)
+        return dict
+
+    heard = []
+    kind(part, "part")
+    job = jobs.start(member, kind(lambda attempt: attempt.share_out("part", [{"weight": n} for n in (1, 3, 2)])))
+    runner.execute(job.pk)
+    for weight in (1, 3, 2):
+        runner.execute(job.slices.get(arguments__weight=weight).pk)
+    assert heard == ["A trial", "At 3", "At 2"]
+    sweeper.sweep()
+    assert Job.objects.get(parent=None).message == sweeper.NO_WORKER
 
 
 def test_the_heartbeat_shows_progress_and_passes_a_cancel_on(transactional_db, member, kind, monkeypatch):
