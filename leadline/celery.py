@@ -2,9 +2,11 @@
 
 import ctypes
 import logging
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
+from threading import Timer
 from typing import Any
 
 import pyarrow as pa
@@ -29,21 +31,24 @@ logger = logging.getLogger(__name__)
 
 # Each slice of a link that runs at once takes up to a gigabyte.
 LANES = min(pa.cpu_count(), 3)
+IDLE_SECONDS = 2
 lanes = ThreadPoolExecutor(LANES, "lane")
 in_lanes: set[Future[None]] = set()
 
 
 def run_job(task: Any, job_id: str) -> None:
     """Returns when the worker has room for another job, which for a link's slices is before this one ends."""
-    is_heavy = task.request.delivery_info["routing_key"] == "heavy"
-    run = partial(_run, job_id, task.request.hostname, is_heavy)
-    if is_heavy and _fits_a_lane(job_id):
-        in_lanes.add(lanes.submit(run))
+    run = partial(_run, job_id, task.request.hostname)
+    if task.request.delivery_info["routing_key"] != "heavy":
+        run()  # The next retrain is quicker for finding its run open.
+    elif _fits_a_lane(job_id):
+        in_lanes.add(lanes.submit(_run_in_lane, run))
         _wait_for_lanes(LANES - 1)
-        return
-    if is_heavy:  # It may need all of the memory.
+    else:
         _wait_for_lanes(0)
-    run()
+        _give_memory_back()
+        run()
+        _give_memory_back()
 
 
 def _fits_a_lane(job_id: str) -> bool:
@@ -58,13 +63,23 @@ def _wait_for_lanes(most_busy: int) -> None:
         in_lanes.difference_update(wait(in_lanes, return_when=FIRST_COMPLETED).done)
 
 
-def _run(job_id: str, worker: str, is_heavy: bool) -> None:
+def _run(job_id: str, worker: str) -> None:
     close_old_connections()
     try:
         runner.execute(job_id, worker)
     except Exception:  # Celery would log the exception's text, which may quote a cell.
         logger.exception("Job %s could not be begun or ended. It will be sent again.", job_id)
-    if is_heavy:  # The next retrain is quicker for finding its run open.
+
+
+def _run_in_lane(run: Callable[[], None]) -> None:
+    run()
+    stored.close_all()
+    # The next slice needs the freed memory again, and fetching it anew would slow the link.
+    Timer(IDLE_SECONDS, _give_memory_back_if_idle).start()
+
+
+def _give_memory_back_if_idle() -> None:
+    if all(job.done() for job in list(in_lanes)):
         _give_memory_back()
 
 
