@@ -7,15 +7,15 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import path
 
 from investigations.errors import Invalid, NotFound
 from investigations.models import Membership, Role
 from investigations.pages.cells import drawn_rows
-from investigations.pages.guards import page, show
+from investigations.pages.guards import is_background, page, show
 from investigations.selectors import datasets
-from investigations.tables import Column, ColumnProfile, RowQuery
+from investigations.tables import Column, ColumnProfile, RowQuery, Unfinished
 from investigations.tables.receipt import REASONS, counted
 from investigations.templatetags.display import figure
 
@@ -24,6 +24,8 @@ PAGE_ROWS = 50
 PROFILE_COLUMNS, ROW_COLUMNS = 36, 60
 CHART_HEIGHT = 48
 FEW_VALUES = 3
+# A search or a sort that takes longer gets a progress bar, whose requests take it further.
+PAGE_SECONDS, POLL_SECONDS = 0.08, 0.4
 
 
 class RowsForm(forms.Form):
@@ -123,8 +125,20 @@ def rows(request: HttpRequest, member: Membership, dataset_id: int) -> HttpRespo
         value=common[0] if common else "",
     )
     number = asked["page"] or (int(table.lines.searchsorted(asked["line"])) // PAGE_ROWS + 1 if asked["line"] else 1)
-    found = datasets.rows(member, upload.dataset, query, (number - 1) * PAGE_ROWS, PAGE_ROWS)
     columns = Paginator(list(enumerate(table.columns)), ROW_COLUMNS).get_page(request.GET.get("columns"))
+    seconds = POLL_SECONDS if is_background(request) else PAGE_SECONDS
+    result: dict[str, Any] = {}
+    try:
+        found = datasets.rows(member, upload.dataset, query, (number - 1) * PAGE_ROWS, PAGE_ROWS, seconds)
+    except Unfinished as unfinished:
+        result["scan"] = {"message": unfinished.doing, "progress": unfinished.share}
+        if is_background(request):
+            return render(request, "jobs/bar.html", {"job": result["scan"]})
+    else:
+        if is_background(request):
+            return HttpResponse(headers={"HX-Refresh": "true"})
+        result["rows"] = drawn_rows(table, found, [column for _, column in columns])
+        result["page"] = Paginator(range(found.total), PAGE_ROWS).get_page(number)
     return show(
         request,
         member,
@@ -140,8 +154,7 @@ def rows(request: HttpRequest, member: Membership, dataset_id: int) -> HttpRespo
         ],
         remark=_at(table.receipt.remarks, query.remark),
         columns=columns,
-        rows=drawn_rows(table, found, [column for _, column in columns]),
-        page=Paginator(range(found.total), PAGE_ROWS).get_page(number),
+        **result,
     )
 
 

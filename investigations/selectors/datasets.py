@@ -1,5 +1,6 @@
 """Uploaded files: which there are, how reading them went, and their rows."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -114,13 +115,15 @@ def table_of(dataset: Dataset) -> StoredTable:
     return stored_table(dataset.reading.folder)
 
 
-def rows(member: Membership, dataset: Dataset, query: RowQuery, offset: int, limit: int) -> RowPage:
+def rows(
+    member: Membership, dataset: Dataset, query: RowQuery, offset: int, limit: int, seconds: float = math.inf
+) -> RowPage:
     """Not for viewers: paging through every row is an export."""
     access.require(member, Role.REPORTER)
     table = table_of(dataset)
     if query.remark is not None and not 0 <= query.remark < len(table.receipt.remarks):
         raise NotFound("There is no such remark on this file's receipt.")
-    return browse(table, query, offset, limit)
+    return browse(table, query, offset, limit, seconds)
 
 
 def set_aside(member: Membership, dataset: Dataset, reason: str = "") -> pa.Table:

@@ -5,6 +5,7 @@ from investigations.tables.limits import TableError
 from investigations.tables.options import TYPES, ReadOptions
 from investigations.tables.profile import ColumnProfile
 from investigations.tables.receipt import Column, Question, Receipt, Remark
+from investigations.tables.scan import Unfinished
 from investigations.tables.source import Source
 from investigations.tables.stored import StoredTable
 from investigations.tables.table import Table, read_table
@@ -24,6 +25,7 @@ __all__ = [
     "StoredTable",
     "Table",
     "TableError",
+    "Unfinished",
     "browse",
     "read_table",
     "write_table",

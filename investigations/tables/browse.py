@@ -1,5 +1,7 @@
 """Gives one page of a stored table's rows: searched, narrowed and sorted."""
 
+import math
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import Integers, Mask, chunks_of, in_threads, take_rows, to_mask
+from investigations.tables.arrays import Integers, Mask, to_arrow, to_mask
 from investigations.tables.distinct import plain_text
+from investigations.tables.scan import Scan
 from investigations.tables.search import matching_rows
 from investigations.tables.stored import StoredTable
 
@@ -16,6 +19,8 @@ from investigations.tables.stored import StoredTable
 FIRST_ROWS = 1_024
 # Digits are compared as if padded to this width, so that lot 9 comes before lot 10.
 CODE_WIDTH = 24
+# For the next page, or to go on with. A stored table never changes, and a scan holds about a byte a row.
+KEPT_SCANS = 32
 
 
 @dataclass(frozen=True)
@@ -36,53 +41,67 @@ class RowPage:
     cells: pa.Table
 
 
-def browse(table: StoredTable, query: RowQuery, offset: int = 0, limit: int = 50) -> RowPage:
-    found = _found(table, query.search.strip(), query.remark, query.column, query.value)
+def browse(
+    table: StoredTable, query: RowQuery, offset: int = 0, limit: int = 50, seconds: float = math.inf
+) -> RowPage:
+    """Raises `Unfinished` if searching and sorting take more than `seconds`."""
+    deadline = time.monotonic() + seconds
+    found = _found(table, query, deadline)
     total = len(table) if found is None else len(found)
     offset, end = min(offset, total), min(offset + limit, total)
     if query.sort is not None and end > offset:
-        rows = _sorted(table, query, max(FIRST_ROWS, 1 << (end - 1).bit_length()))[offset:end]
+        rows = _sorting(table, query, max(FIRST_ROWS, 1 << (end - 1).bit_length())).result(deadline)[offset:end]
     else:
         rows = np.arange(offset, end) if found is None else found[offset:end]
     return RowPage(total, rows, table.lines[rows], table.take(rows))
 
 
-@lru_cache(maxsize=8)
-def _found(table: StoredTable, search: str, remark: int | None, column: str | None, value: str) -> Integers | None:
-    """None stands for every row. Kept for the next page, since a stored table never changes."""
-    if not search and remark is None and column is None:
-        return None
-    wanted: Mask = matching_rows(table.search_text, search) if search else np.ones(len(table), np.bool_)
-    if column is not None:
-        cells = table.select([column])[0]
-        wanted &= to_mask(pc.equal(plain_text(cells), value) if value else pc.is_null(table.values(column)))
-    if remark is None:
-        return np.flatnonzero(wanted)
-    rows = table.remark_rows(remark)
-    return rows[wanted[rows]]
+def _found(table: StoredTable, query: RowQuery, deadline: float = math.inf) -> Integers | None:
+    """None stands for every row."""
+    remarked = None if query.remark is None else table.remark_rows(query.remark)
+    if not query.search.strip() and query.column is None:
+        return remarked
+    wanted = _searching(table, query.search.strip(), query.column, query.value).result(deadline)
+    return np.flatnonzero(wanted) if remarked is None else remarked[wanted[remarked]]
 
 
-@lru_cache(maxsize=8)
-def _sorted(table: StoredTable, query: RowQuery, count: int) -> Integers:
-    """The first `count` rows in order. Picking them from each chunk is far cheaper than sorting the column."""
-    column = table.column(query.sort or "")
-    found = _found(table, query.search.strip(), query.remark, query.column, query.value)
-    rows = np.arange(len(table)) if found is None else np.sort(found)
-    cells = table.cells[column.name] if column.type == "text" else table.values(column.name)
-    chunks = chunks_of(cells if found is None else take_rows(cells, rows))
+@lru_cache(maxsize=KEPT_SCANS)
+def _searching(table: StoredTable, search: str, column: str | None, value: str) -> Scan[Mask, Mask]:
+    def search_in(part: slice) -> Mask:
+        wanted = matching_rows(table.search_text[part], search)
+        if column is not None and value:
+            wanted &= to_mask(pc.equal(plain_text(table.select([column])[0][part]), value))
+        elif column is not None:
+            wanted &= to_mask(pc.is_null(table.values(column, part)))
+        return wanted
+
+    return Scan("Searching", table.parts, search_in, lambda masks: np.concatenate([np.empty(0, np.bool_), *masks]))
+
+
+@lru_cache(maxsize=KEPT_SCANS)
+def _sorting(table: StoredTable, query: RowQuery, count: int) -> Scan[pa.Table, Integers]:
+    """The first `count` rows in order. Picking them from each part is far cheaper than sorting the column."""
+    column, found = table.column(query.sort or ""), _found(table, query)
+    wanted = np.full(len(table), found is None)
+    if found is not None:
+        wanted[found] = True
     order = [("key", "descending" if query.descending else "ascending"), ("row", "ascending")]
 
-    def first_of(part: tuple[pa.Array, Integers]) -> pa.Table:
-        keys, numbers = part
+    def first_in(part: slice) -> pa.Table:
+        keys = table.cells[column.name][part] if column.type == "text" else table.values(column.name, part)
+        keys = keys if wanted[part].all() else keys.filter(to_arrow(wanted[part]))
         if column.type == "text":
             keys = pc.ascii_lower(pc.ascii_ltrim_whitespace(keys))
             if column.role in ("id", "code"):
                 keys = pc.if_else(pc.ascii_is_decimal(keys), pc.ascii_lpad(keys, CODE_WIDTH, "0"), keys)
-        keyed = pa.table({"key": keys, "row": numbers}).drop_null()
-        return keyed.take(pc.select_k_unstable(keyed, count, order)) if count < len(keyed) else keyed
+        keyed = pa.table({"key": keys, "row": to_arrow(part.start + np.flatnonzero(wanted[part]))})
+        filled = keyed.drop_null()
+        return filled.take(pc.select_k_unstable(filled, count, order)) if count < len(filled) else in_order(keyed)
 
-    numbered = zip(chunks, np.split(rows, np.cumsum([len(chunk) for chunk in chunks])[:-1]), strict=True)
-    best = pa.concat_tables(in_threads(first_of, numbered)).combine_chunks().sort_by(order)["row"].to_numpy()[:count]
-    if len(best) == count:
-        return np.array(best)
-    return np.concatenate([best, rows[to_mask(pc.is_null(pa.chunked_array(chunks)))][: count - len(best)]])
+    def in_order(keyed: pa.Table) -> pa.Table:
+        return keyed.take(pc.sort_indices(keyed, order)[:count])
+
+    def join(firsts: list[pa.Table]) -> Integers:
+        return np.array(in_order(pa.concat_tables(firsts).combine_chunks())["row"])
+
+    return Scan("Sorting", table.parts, first_in, join)

@@ -49,11 +49,11 @@ class Source(ABC):
     def column(self, name: str) -> Column:
         return self.columns[self._index(name)]
 
-    def values(self, name: str) -> pa.ChunkedArray:
+    def values(self, name: str, rows: slice = slice(None)) -> pa.ChunkedArray:
         """The typed view: float64, date32, or text without its padding. What does not parse is null."""
         cells = self.cells.column(self._index(name))
         parsed = self._parsed(name)
-        return plain_text(cells, self.column(name).reading) if parsed is None else parsed
+        return plain_text(cells[rows], self.column(name).reading) if parsed is None else parsed[rows]
 
     def select(self, names: Iterable[str]) -> pa.Table:
         return self.cells.select([self._index(name) for name in names])

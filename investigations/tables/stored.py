@@ -7,13 +7,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import accumulate, pairwise
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from investigations.tables.arrays import Integers, in_threads
+from investigations.tables.arrays import Integers, chunks_of, in_threads
 from investigations.tables.limits import TableError
 from investigations.tables.options import Progress
 from investigations.tables.profile import ColumnProfile
@@ -94,6 +95,12 @@ class StoredTable(Source):
     @cached_property
     def search_text(self) -> pa.ChunkedArray:
         return self._open("search")["text"]
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        """The rows of each batch, in order."""
+        ends = accumulate(map(len, chunks_of(self.cells.column(0))), initial=0)
+        return [slice(*bounds) for bounds in pairwise(ends)]
 
     def remark_rows(self, index: int) -> Integers:
         """All the rows that the receipt's remark at this place is about."""

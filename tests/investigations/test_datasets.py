@@ -5,7 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from investigations import files
 from investigations.models import Activity, Dataset, Job, Ranking
+from investigations.pages import dataset_rows
 from investigations.services import investigations, recipes
+from investigations.tables import stored
 
 ROLL = (
     "Alder County permits\n"
@@ -127,6 +129,19 @@ def test_rows_are_sorted_and_paged_and_a_cursor_ends_with_its_reading(team, uplo
     team.reporter.post(f"files/{dataset}/", {"skip": 3})
     work()
     assert team.reporter.api("GET", first["next"]).status_code == 400
+
+
+def test_a_long_search_shows_a_bar_and_no_count_until_it_ends(team, upload, monkeypatch):
+    monkeypatch.setattr(stored, "BATCH_BYTES", 1)
+    monkeypatch.setattr(dataset_rows, "PAGE_SECONDS", 0)
+    monkeypatch.setattr(dataset_rows, "POLL_SECONDS", 0)
+    address = f"files/{upload()}/rows/?search=weiss"
+    first = team.reporter.get(address).text
+    assert '<progress value="0.333"' in first and "No rows here" not in first and "of 3 rows" not in first
+    assert '<progress value="0.667"' in team.reporter.get(address, headers={"HX-Request": "true"}).text
+    assert team.reporter.get(address, headers={"HX-Request": "true"}).headers["HX-Refresh"] == "true"
+    last = team.reporter.get(address).text
+    assert "Uma Weiss" in last and "1 of 3 rows" in last and "<progress" not in last
 
 
 @pytest.mark.parametrize("query", ["sort=99", "remark=99", "column=0&common=99", "page=x", "line=-1"])

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from investigations.tables import RowQuery, StoredTable, TableError, browse, read_table, stored
+from investigations.tables import RowQuery, StoredTable, TableError, Unfinished, browse, read_table, stored
 from investigations.tables.arrays import take_from_each
 
 COUNT = 1500
@@ -103,6 +103,19 @@ def test_search_takes_words_in_any_order_case_and_accent(tables, frame, search, 
     expected = frame[frame["owner"].isin(owners)].sort_values("value", kind="stable").index.tolist()
     page = browse(tables[1], RowQuery(search=search, sort="value"), 0, 20)
     assert (page.total, page.rows.tolist()) == (len(expected), expected[:20])
+
+
+def test_a_search_and_a_sort_that_run_out_of_time_go_on_where_they_stopped(tables, frame):
+    table, query, reports = StoredTable(tables[1].folder), RowQuery(search="munoz", sort="rooms"), []
+    for _ in range(2 * len(table.parts)):
+        try:
+            page = browse(table, query, 0, COUNT, seconds=0)
+        except Unfinished as unfinished:
+            reports.append((unfinished.doing, unfinished.share))
+    shares = [done / len(table.parts) for done in range(1, len(table.parts))]
+    assert reports == [(doing, share) for doing in ("Searching", "Sorting") for share in shares]
+    expected = frame[frame["owner"].isin(["Ida Muñoz", "TOM MUNOZ"])].sort_values("rooms", kind="stable")
+    assert page.rows.tolist() == expected.index.tolist()
 
 
 def test_rows_are_narrowed_to_a_value_a_blank_or_a_remark(tables, frame, read, tmp_path):
