@@ -179,7 +179,8 @@ def delete_meanwhile(folders: list[str]) -> None:
         for folder in folders:
             delete(folder)
 
-    threading.Thread(target=delete_all).start()
+    if folders:
+        threading.Thread(target=delete_all).start()
 
 
 def delete_investigation(investigation_id: UUID | str) -> None:

@@ -14,7 +14,7 @@ import click
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.urls import get_resolver
+from django.urls import get_resolver, reverse
 
 from investigations.jobs import clearing, sweeper
 from investigations.services import broker
@@ -47,6 +47,7 @@ def serve(host: str, port: int, *, with_workers: bool) -> None:
         repeat(sweeper.sweep, settings.JOB_TIMEOUT_SECONDS / 4)
         repeat(clearing.clear_away, clearing.EVERY_SECONDS)
         get_resolver().check()  # Imports every view now, and not in somebody's first request.
+        reverse("home")  # The first use works out every address.
         gc.freeze()  # Otherwise each full collection would stop every request while it went through those imports.
         sys.setswitchinterval(SWITCH_SECONDS)
         address = settings.SITE_URL or f"http://127.0.0.1:{port}"

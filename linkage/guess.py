@@ -76,7 +76,7 @@ def guess_fields(left: pa.Table, right: pa.Table | None = None) -> tuple[Field, 
     if right is None:
         pairs = [(name, name) for name in identifiers[0] if _IDENTIFIER.search(_header(name))]
     else:
-        pairs = _overlapping(left.select(identifiers[0]), right.select(identifiers[1]))
+        pairs = _same_identifiers(left.select(identifiers[0]), right.select(identifiers[1]))
     fields += [Field("identifier", (one,), (other,)) for one, other in pairs]
     return tuple(fields[:MOST_FIELDS])
 
@@ -146,10 +146,21 @@ def _shared_names(left: pa.Table, one: _Group, right: pa.Table, other: _Group) -
     return len(names(left, one) & names(right, other))
 
 
-def _overlapping(left: pa.Table, right: pa.Table) -> list[tuple[str, str]]:
-    """Pairs of columns that hold the same identifiers, by datasketch's containment search."""
+def _same_identifiers(left: pa.Table, right: pa.Table) -> list[tuple[str, str]]:
+    """Pairs of columns that hold the same identifiers, going by their values or else by their names."""
+    overlaps = _overlapping(left.select([name for name in left.column_names if not _counts_up(left[name])]), right)
+    pairs = []
+    for name in left.column_names:
+        known = _IDENTIFIER.search(_header(name))
+        named = [other for other in right.column_names if known and known[0] in _header(other)]
+        pairs += [(name, other) for other in [*overlaps.get(name, ()), *named][:1]]
+    return pairs
+
+
+def _overlapping(left: pa.Table, right: pa.Table) -> dict[str, list[str]]:
+    """The right columns that hold much of each left one, by datasketch's containment search, which takes a second."""
     if not left.num_columns or not right.num_columns:
-        return []
+        return {}
     from datasketch import MinHash, MinHashLSHEnsemble
 
     # Thinning by the last characters keeps the same values on both sides.
@@ -164,18 +175,19 @@ def _overlapping(left: pa.Table, right: pa.Table) -> list[tuple[str, str]]:
 
     ours, theirs = ({name: sketch(table[name]) for name in table.column_names} for table in (left, right))
     entries = [(name, minhash, len(values)) for name, (values, minhash) in theirs.items() if values]
-    index = MinHashLSHEnsemble(threshold=OVERLAP, num_perm=PERMUTATIONS, num_part=max(len(entries), 1))
-    if entries:
-        index.index(entries)
-    pairs = []
-    for name, (values, minhash) in ours.items():
-        known = _IDENTIFIER.search(_header(name))
-        found = sorted(index.query(minhash, len(values))) if values and entries and not _counts_up(left[name]) else []
-        found = [other for other in found if len(values & theirs[other][0]) >= OVERLAP * len(values)]
-        found += [other for other in theirs if known and known[0] in _header(other)]
-        if found:
-            pairs.append((name, found[0]))
-    return pairs
+    if not entries:
+        return {}
+    index = MinHashLSHEnsemble(threshold=OVERLAP, num_perm=PERMUTATIONS, num_part=len(entries))
+    index.index(entries)
+    return {
+        name: [
+            other
+            for other in sorted(index.query(minhash, len(values)))
+            if len(values & theirs[other][0]) >= OVERLAP * len(values)
+        ]
+        for name, (values, minhash) in ours.items()
+        if values
+    }
 
 
 def _counts_up(column: pa.ChunkedArray) -> bool:

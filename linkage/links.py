@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from linkage.arrays import from_arrow, strings, to_arrow
+from linkage.arrays import from_arrow, run_starts, strings, to_arrow
 from linkage.levels import AGREES, MEANINGS, Level, Route
 from linkage.spec import SURE, Field, LinkError, LinkSpec
 
@@ -60,6 +60,7 @@ class Links:
         self, pairs: pa.Table | Path, spec: LinkSpec, prior: float, left_rows: int, right_rows: int | None
     ) -> None:
         self._source = pairs
+        self._columns: dict[str, NDArray[Any]] = {}
         self.spec = spec
         self.prior = prior
         self.left_rows = left_rows
@@ -88,8 +89,11 @@ class Links:
         return self._file().read() if isinstance(self._source, Path) else self._source
 
     def column(self, name: str) -> NDArray[Any]:
-        table = self._file().read([name]) if isinstance(self._source, Path) else self._source
-        return from_arrow(table[name])
+        """Not to be changed: it is kept for the next caller."""
+        if name not in self._columns:
+            table = self._file().read([name]) if isinstance(self._source, Path) else self._source
+            self._columns[name] = from_arrow(table[name])
+        return self._columns[name]
 
     def agrees(self, field: int) -> NDArray[np.bool_]:
         return np.asarray(AGREES[self.column(f"level_{field}")])
@@ -99,15 +103,16 @@ class Links:
 
     def sentences(self, positions: Sequence[int] | NDArray[np.integer]) -> pa.Array:
         """Each pair's `Evidence.sentence`, for exports: every distinct sentence is built once."""
-        pairs = self._take(np.asarray(positions, np.int64))
+        positions = np.asarray(positions, np.int64)
         fields = range(len(self.spec.fields))
         names = ["route", *(f"{part}_{field}" for field in fields for part in ("level", "shared"))]
-        kinds = np.zeros(len(pairs), np.int64)
+        kinds = np.zeros(len(positions), np.int64)
         for name in names:
-            values = from_arrow(pairs[name])
+            values = self.column(name)[positions]
             kinds = kinds * 1_000_003 + (np.where(values < MANY_SHARE, 0, values) if "shared" in name else values)
         _, first, inverse = np.unique(kinds, return_index=True, return_inverse=True)
-        distinct = [self._sentence(pair) for pair in pairs.select(names).take(to_arrow(first)).to_pylist()]
+        examples = zip(*(self.column(name)[positions[first]].tolist() for name in names), strict=True)
+        distinct = [self._sentence(dict(zip(names, pair, strict=True))) for pair in examples]
         return strings(distinct).cast(pa.string()).take(to_arrow(inverse))
 
     def counts(self, cut_off: float | None = None) -> dict[str, int]:
@@ -130,9 +135,15 @@ class Links:
 
     def samples(self, count: int = 5, cut_off: float | None = None) -> tuple[list[int], list[int]]:
         """Positions of the pairs just above and just below the cut-off, nearest first, no two equally likely."""
-        values, positions = np.unique(self.column("probability"), return_index=True)
+        probability = self.column("probability")
+        values = np.sort(probability)  # Many times quicker than `unique`, which would sort the positions too.
+        values = values[run_starts(values)]
         split = int(np.searchsorted(values, self.spec.min_probability if cut_off is None else cut_off))
-        return positions[split:][:count].tolist(), positions[:split][::-1][:count].tolist()
+        above, below = (
+            [int((probability == value).argmax()) for value in side[:count]]
+            for side in (values[split:], values[:split][::-1])
+        )
+        return above, below
 
     def _kept(self, cut_off: float | None) -> NDArray[np.bool_]:
         return self.column("probability") >= (self.spec.min_probability if cut_off is None else cut_off)
@@ -140,7 +151,14 @@ class Links:
     def _file(self) -> Any:
         import pyarrow.parquet as pq
 
-        return pq.ParquetFile(self._source)
+        return pq.ParquetFile(self._source, metadata=self._metadata)
+
+    @cached_property
+    def _metadata(self) -> Any:
+        """Parsing it takes longer than reading a row group. Threads may share it, as they may not share a file."""
+        import pyarrow.parquet as pq
+
+        return pq.read_metadata(self._source)
 
     def _take(self, positions: NDArray[np.int64]) -> pa.Table:
         if not isinstance(self._source, Path):

@@ -17,6 +17,7 @@ from investigations.pipeline.schema import RecipeError
 from investigations.pipeline.text import cells
 from investigations.pipeline.values import Values, is_about_spelling
 from investigations.tables import Column, Source
+from investigations.tables.arrays import take_rows
 from investigations.tables.numbers import CURRENCY
 from scoring.measures import summaries
 from scoring.measures.categories import Flags, Positions, one_spelling
@@ -67,7 +68,7 @@ class Rows:
     def typed(self, name: str) -> Values:
         if find_column(self.dataset, self.table, name).type == "text":
             return Values("category", self.text(name), why_text=self.why_text(name))
-        return Values.from_arrow(self.table.values(name).take(self.rows))
+        return Values.from_arrow(take_rows(self.table.values(name), self.rows))
 
     def currency(self, name: str) -> str:
         """The sign that these rows' amounts are written with, unless they have none or several."""

@@ -41,9 +41,7 @@ class RowPage:
     cells: pa.Table
 
 
-def browse(
-    table: StoredTable, query: RowQuery, offset: int = 0, limit: int = 50, seconds: float = math.inf
-) -> RowPage:
+def browse(table: StoredTable, query: RowQuery, offset: int = 0, limit: int = 50, seconds: float = math.inf) -> RowPage:
     """Raises `Unfinished` if searching and sorting take more than `seconds`."""
     deadline = time.monotonic() + seconds
     found = _found(table, query, deadline)

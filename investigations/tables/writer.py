@@ -10,7 +10,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from investigations.tables.arrays import chunks_of, in_threads, text_bytes, to_strings
+from investigations.tables.arrays import in_threads, text_bytes, to_strings
 from investigations.tables.formats.cell_text import as_text
 from investigations.tables.guard import guard
 from investigations.tables.limits import TableError
@@ -55,13 +55,7 @@ def _batches(parts: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[list[pa.Arr
     for part in parts:
         step = max(1, BATCH_CELLS // part.num_columns)
         for start in range(0, part.num_rows, step):
-            yield [_in_one_piece(column) for column in part.slice(start, step).columns]
-
-
-def _in_one_piece(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """`combine_chunks` would copy a lone chunk too."""
-    chunks = chunks_of(column)
-    return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+            yield from (batch.columns for batch in pa.table(part).slice(start, step).combine_chunks().to_batches())
 
 
 def _csv_lines(columns: list[pa.Array]) -> bytes:

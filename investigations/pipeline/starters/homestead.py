@@ -9,12 +9,14 @@ from investigations.pipeline.recipe import Recipe
 from investigations.pipeline.scope import Tables
 from investigations.pipeline.starters.questions import Answers, Question, Starter
 from investigations.pipeline.text import cells, words
-from scoring.measures.categories import encode
+from investigations.tables import Source
+from scoring.measures.categories import Positions, encode
 from scoring.measures.summaries import summarise
 
 # As appraisal rolls write it, the most specific first. A roll may also have a yes-or-no column.
 HOMESTEAD_CODES = ("HOMESTEAD", "HS", "HMSTD", "HX", "HOMEOWNER", "HO", "HOM", "STAR", "PRE", "YES", "Y", "TRUE")
 DENIALS = ("non-homestead", "non homestead", "no homestead")
+ROWS_FOR_A_GUESS = 20_000
 
 
 def _build(recipe: Recipe, answers: Answers) -> list[Summary]:
@@ -48,7 +50,8 @@ def _build(recipe: Recipe, answers: Answers) -> list[Summary]:
 def _guess_code(recipe: Recipe, tables: Tables, answers: Answers) -> str:
     if not answers["exemptions"]:
         return ""
-    written = pc.unique(tables[answers["roll"]].cells[answers["exemptions"]])
+    roll = tables[answers["roll"]]
+    written = pc.unique(cells(roll, answers["exemptions"], _sample(roll)))
     used = set(pc.unique(words(written).flatten()).to_pylist())
     return next((code for code in HOMESTEAD_CODES if code in used), "")
 
@@ -60,11 +63,16 @@ def _guess_lived_in(recipe: Recipe, tables: Tables, answers: Answers) -> str:
     if len(addresses) < 2 or not answers["rental_type"]:
         return ""
     permits = tables[recipe.primary]
-    one, other = (pc.list_element(words(cells(permits, name)), 0) for name in addresses[:2])
+    rows = _sample(permits)
+    one, other = (pc.list_element(words(cells(permits, name, rows)), 0) for name in addresses[:2])
     at_home = pc.and_(pc.equal(one, other), pc.not_equal(one, "")).to_numpy(zero_copy_only=False)
-    types, names = encode(cells(permits, answers["rental_type"]))
+    types, names = encode(cells(permits, answers["rental_type"], rows))
     shares = summarise("mean", at_home[types >= 0].astype(np.float64), types[types >= 0], len(names))
     return str(names[int(shares.argmax())].as_py()) if shares.max(initial=0) > 0.5 else ""
+
+
+def _sample(table: Source) -> Positions:
+    return np.sort(np.random.default_rng(0).choice(len(table), min(len(table), ROWS_FOR_A_GUESS), replace=False))
 
 
 STARTER = Starter(
