@@ -17,6 +17,8 @@ from tests.harness.processes import wait_for
 
 MANY_LEADS = 200
 PERMITS_AN_ARTICLE = 40
+# Holding the whole of a large download would take this process longer than the site takes to send it.
+KEPT_BYTES = 20_000
 
 
 def timed(action):
@@ -93,13 +95,14 @@ def models(client, permits):
 def downloads(client):
     """As the pages give them: at once, or by way of a job."""
     cookie = {"Cookie": f"sessionid={client.site.session(EDITOR)}"}
+    fetch = partial(client.site.request, headers=cookie, keep=KEPT_BYTES)
 
     def download(address):
-        reply = client.site.request(f"/i/{client.id}/{address}", headers=cookie)
+        reply = fetch(f"/i/{client.id}/{address}")
         assert reply.status == 200, reply.body
-        if job := re.search(rb"/jobs/([0-9a-f-]{36})/", reply.body[:20_000]):
+        if job := re.search(rb"/jobs/([0-9a-f-]{36})/", reply.body):
             until_idle(client)
-            client.site.request(f"/i/{client.id}/exports/{job[1].decode()}/file/", headers=cookie)
+            fetch(f"/i/{client.id}/exports/{job[1].decode()}/file/")
         return bool(job)
 
     for address in ("review/export/", "review/export/?kind=xlsx", "review/export/?rows=records", "review/packet/"):

@@ -19,7 +19,7 @@ from pathlib import Path
 import click
 
 from benchmarks import actions
-from benchmarks.actions import timed
+from benchmarks.actions import KEPT_BYTES, timed
 from benchmarks.installation import (
     EDITOR,
     county,
@@ -105,11 +105,16 @@ def time_addresses(client):
             address = address.replace(blank, value)
         if "<" in address or route.endswith(DOWNLOADS):
             continue
-        fetch = partial(site.request, address, client.token, headers=cookie)
+        fetch = partial(site.request, address, client.token, headers=cookie, keep=KEPT_BYTES)
         began = time.perf_counter()
-        if fetch().status == 200:
+        if (reply := fetch()).status == 200:
             first = time.perf_counter() - began
             name = route.replace("/i/{id}/", "page: /").replace("/api/v1/investigations/{id}/", "API: /")
+            if "/rows/?" in route:
+                has_bar = b"<progress" in reply.body
+                while b"<progress" in reply.body:
+                    reply = fetch(headers=cookie | {"HX-Request": "true"})
+                yield f"{name}, to the end", time.perf_counter() - began, "with a progress bar" * has_bar
             yield name, first, f"then {1000 * statistics.median(timed(fetch) for _ in range(REPEATS)):.0f} ms"
 
 

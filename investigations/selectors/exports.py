@@ -17,7 +17,7 @@ from investigations.selectors.stored import run_readings
 from investigations.tables.arrays import in_threads
 
 # So that the memory needed does not grow with the list.
-LEADS_AT_A_TIME = 2**17
+LEADS_AT_A_TIME = 2**16
 OWN_COLUMNS = 25
 
 

@@ -120,7 +120,8 @@ class Site:
     def sign_in(self, page, email):
         page.context.add_cookies([{"name": "sessionid", "value": self.session(email), "url": self.url}])
 
-    def request(self, path, token="", method="GET", body=None, headers=None):
+    def request(self, path, token="", method="GET", body=None, headers=None, keep=None):
+        """With `keep`, the rest of the reply is fetched and dropped, as by a client that saves it."""
         headers = {"Content-Type": "application/json", **(headers or {})}
         if token:
             headers["Authorization"] = f"Bearer {token}"
@@ -128,7 +129,10 @@ class Site:
         request = urllib.request.Request(self.url + path, data, headers, method=method)
         try:
             with OPENER.open(request, timeout=120) as reply:
-                return Reply(reply.status, reply.read())
+                kept = reply.read(keep)
+                while reply.read(2**20):
+                    pass
+                return Reply(reply.status, kept)
         except urllib.error.HTTPError as error:
             with error:
                 return Reply(error.code, error.read())
