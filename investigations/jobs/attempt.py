@@ -36,6 +36,7 @@ class Attempt:
         self.job = job
         self.arguments: dict[str, Any] = job.arguments
         self.report = (job.progress, job.message)
+        self.passed_up: tuple[float, str] | None = None  # The last report that the job's parent heard.
         self.superseded = threading.Event()
         self.folders: list[str] = []
 

@@ -154,11 +154,12 @@ def _heartbeat(attempt: Attempt) -> Iterator[None]:
 
 
 def _report(attempt: Attempt) -> None:
-    share, phrase = attempt.report
+    share, phrase = report = attempt.report
     if not attempt.row.update(progress=share, message=phrase, seen_at=timezone.now()):
         attempt.superseded.set()
-    else:
+    elif report != attempt.passed_up:  # It reads every sibling's row, so on each beat it would slow a large job.
         _pass_up(attempt.job)
+        attempt.passed_up = report
 
 
 def _pass_up(job: Job) -> None:

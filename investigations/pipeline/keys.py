@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from investigations.pipeline.text import cells, find, words
 from investigations.tables import Source
+from investigations.tables.arrays import chunks_of, text_bytes
+from investigations.tables.distinct import WHOLE
 from scoring.measures.categories import Positions, encode
 
 BLANK_KEY = "(blank)"
@@ -18,6 +20,8 @@ BLANK_KEY = "(blank)"
 
 def row_keys(table: Source, columns: Sequence[str], rows: Positions | None = None) -> pa.Array:
     """The keys of these rows, or of all."""
+    if len(columns) == 1 and _is_its_own_key(table, columns[0]):
+        return cells(table, columns[0], rows)
     stems = _stems(table, columns)
     if rows is None:
         return _numbered(table, stems, np.arange(len(stems)))
@@ -37,6 +41,13 @@ def find_rows(table: Source, columns: Sequence[str], keys: Sequence[str]) -> Pos
 def content_columns(table: Source) -> list[str]:
     """All but row numbers, which change when nothing else has."""
     return [column.name for column in table.columns if column.role != "row_number"]
+
+
+def _is_its_own_key(table: Source, name: str) -> bool:
+    """No two cells are alike, and cleaning would change none, so a row's key can be told without the other rows."""
+    if table.column(name).reading == WHOLE or table.profile[table.names.index(name)].distinct < len(table):
+        return False
+    return all(text.isascii() and b" " not in text for text in map(text_bytes, chunks_of(table.cells[name])))
 
 
 def _stems(table: Source, columns: Sequence[str]) -> pa.Array:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pytest
 
 from investigations.pipeline import KeyedVerdict, find_rows, row_keys, suggest_key
 from investigations.pipeline.hashing import hash_texts
@@ -146,6 +147,25 @@ def test_repeats_are_numbered_by_their_cells_and_not_by_their_order(make):
     assert forwards == backwards[::-1] == ["ZOE OHARA | ELM #3", "ZOE OHARA | ELM", "ZOE OHARA | ELM #2", " | ELM"]
     assert row_keys(tables[0], ["name", "town"], np.array([2])).to_pylist() == ["ZOE OHARA | ELM #2"]
     assert find_rows(tables[0], ["name", "town"], ["ZOE OHARA | ELM #3", "ZOE OHARA | ELM #4"]).tolist() == [0, -1]
+
+
+@pytest.mark.parametrize(
+    ("ids", "keys"),
+    [
+        (["a-1", "A-1", "b-2"], ["a-1", "A-1", "b-2"]),
+        (["a-1", "a-1", "b-2"], ["a-1", "a-1 #2", "b-2"]),
+        (["a 1", "A 1", "b-2"], ["A 1", "A 1 #2", "b-2"]),
+        (["a\xa01", "A\xa01", "b-2"], ["A 1", "A 1 #2", "b-2"]),
+        (["'01-1", "01-1", "b-2"], ["01-1", "01-1 #2", "b-2"]),
+        (["a-1", None, "b-2"], ["a-1", "(blank)", "b-2"]),
+        (["28577", "28577.0", "31002"], ["28577", "28577 #2", "31002"]),
+    ],
+)
+def test_a_row_has_the_same_key_alone_as_among_all(make, ids, keys):
+    table = make.table(pd.DataFrame({"permit_id": ids, "fee": [1, 2, 3]}).iloc[:, ::-1])
+    assert row_keys(table, ["permit_id"]).to_pylist() == keys
+    assert row_keys(table, ["permit_id"], np.array([2, 1])).to_pylist() == [keys[2], keys[1]]
+    assert find_rows(table, ["permit_id"], keys).tolist() == [0, 1, 2]
 
 
 def test_verdicts_merge_and_split_leads_and_carried_ids_do_not_change_the_ranking(county, make, tmp_path):
