@@ -21,8 +21,8 @@ FEW_GROUPS = 8  # These are read sooner than other threads can be woken.
 MANY_SHARE = 5  # From this many records on, a reporter is told how common the value is.
 NOTABLE_WEIGHT = 1.0  # A smaller shift in the log-odds is not worth a sentence.
 ROUTES = {
-    Route.REPEAT: "Matched through another row of the same party",
-    Route.RECORD: "Matched through another record of the same party",
+    Route.REPEAT: "Found through another row of the same party",
+    Route.RECORD: "Found through another record of the same party",
     Route.VERDICT: "Decided by a person",
     Route.ONE_OF_SEVERAL: "One of the names may stand for several people",
 }

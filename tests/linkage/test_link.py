@@ -114,7 +114,7 @@ def test_a_sure_records_other_address_is_new_evidence(county):
     pairs = county.links.pairs.take(through).to_pylist()
     assert len(pairs) >= 5
     assert np.mean([(pair["left"], pair["right"]) in county.truth for pair in pairs]) > 0.8
-    assert county.links.evidence(through[:1])[0].sentence.endswith("Matched through another record of the same party")
+    assert county.links.evidence(through[:1])[0].sentence.endswith("Found through another record of the same party")
 
 
 def test_repeats_within_one_table(link_rows, likely):
