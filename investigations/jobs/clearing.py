@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from investigations import files
 from investigations.models import Audit, Investigation, Job, LinkGroup, LinkSet, Ranking, Reading, Run
+from investigations.selectors import stored
 
 EVERY_SECONDS = 600
 # How many retrains one can go back.
@@ -37,11 +38,12 @@ def clear_away() -> None:
 
 
 def clear_this_machine() -> None:
-    """What crashes left in the scratch folder, and cached copies of folders that have left the bucket."""
+    """What crashes left in scratch, cached copies that have left the bucket, and deleted files held open."""
     files.clear_scratch()
     if cached := set(files.cached_folders()):
         for folder in cached - set(files.stored_folders()):
             files.forget(folder)
+    stored.close_deleted()
 
 
 def folders_in_use() -> set[str]:

@@ -1,11 +1,16 @@
 """Background work. The row is the truth; the broker's message carries only its id."""
 
 import uuid
+from datetime import timedelta
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from investigations.models.investigations import Authored
+
+# Longer than a worker takes to start.
+UNATTENDED_AFTER = timedelta(seconds=15)
 
 
 class Job(Authored):
@@ -41,3 +46,13 @@ class Job(Authored):
     @property
     def is_unfinished(self) -> bool:
         return self.state in self.UNFINISHED
+
+    @property
+    def is_unattended(self) -> bool:
+        """It has waited a while, and not behind other work."""
+        lately = timezone.now() - UNATTENDED_AFTER
+        if self.state != self.State.QUEUED or self.created_at > lately:
+            return False
+        ahead = Job.objects.filter(Q(queue=self.queue) | Q(investigation_id=self.investigation_id))
+        at_work = Q(state=self.State.RUNNING, waiting=False, seen_at__gt=lately)
+        return not ahead.filter(at_work | Q(state=self.State.DONE, finished_at__gt=lately)).exists()

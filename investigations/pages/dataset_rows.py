@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path
 
 from investigations.errors import Invalid, NotFound
@@ -132,11 +132,7 @@ def rows(request: HttpRequest, member: Membership, dataset_id: int) -> HttpRespo
         found = datasets.rows(member, upload.dataset, query, (number - 1) * PAGE_ROWS, PAGE_ROWS, seconds)
     except Unfinished as unfinished:
         result["scan"] = {"message": unfinished.doing, "progress": unfinished.share}
-        if is_background(request):
-            return render(request, "jobs/bar.html", {"job": result["scan"]})
     else:
-        if is_background(request):
-            return HttpResponse(headers={"HX-Refresh": "true"})
         result["rows"] = drawn_rows(table, found, [column for _, column in columns])
         result["page"] = Paginator(range(found.total), PAGE_ROWS).get_page(number)
     return show(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from django.db.models import QuerySet
 
@@ -12,6 +11,7 @@ from investigations.models import Album, Dataset, Drawing, Membership, Reading
 from investigations.pipeline.scope import find_column
 from investigations.pipeline.text import cells
 from investigations.selectors.stored import stored_table
+from investigations.tables.kept import kept
 from scoring.photos import album as stored
 from scoring.photos.boxes import Box
 
@@ -58,7 +58,7 @@ def reading_with(member: Membership, dataset: str, columns: Iterable[str | None]
     return reading
 
 
-@lru_cache(maxsize=8)
+@kept(8)
 def stored_album(folder: str) -> stored.Album:
     return stored.Album(files.local(folder) / PHOTOS)
 
@@ -77,7 +77,7 @@ def ties(member: Membership, album: Album) -> Ties | None:
     return tie(album.folder, reading.folder, album.column)
 
 
-@lru_cache(maxsize=32)
+@kept(32)
 def tie(album_folder: str, table_folder: str, column: str) -> Ties:
     photos, counts = stored_album(album_folder), cells(stored_table(table_folder), column).drop_null().value_counts()
     rows = dict(zip(counts.field("values").to_pylist(), counts.field("counts").to_pylist(), strict=True))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from investigations.selectors.ledger import Decided
 from investigations.selectors.stored import stored_ranking
 from investigations.selectors.verdicts import Verdicts, keys_judged_after, verdicts
 from investigations.selectors.views import COMPARISONS, DEFAULT_SORT, SCORE, TEAM_LABEL, Condition, View, column_title
+from investigations.tables.kept import kept
 from scoring import DETECTORS
 
 Positions = NDArray[np.int64]
@@ -292,7 +293,7 @@ def _series(values: Any) -> pd.Series[Any]:
     return pd.Series(pd.arrays.ArrowExtensionArray(values) if isinstance(values, pa.Array) else values, copy=False)
 
 
-@lru_cache(maxsize=8)
+@kept(8)
 def _sorted_by_column(stored: StoredRanking, column: str, descending: bool) -> Positions:
     return _sorted_by(_column(stored, column), stored.order, descending)
 
@@ -314,7 +315,7 @@ def _stable_order(numbers: NDArray[np.float64]) -> Positions:
     return np.asarray(rough[np.argsort(numbers[rough], kind="stable")])
 
 
-@lru_cache(maxsize=4)
+@kept(4)
 def _review_order(stored: StoredRanking) -> Positions:
     """The model orders the leads that had no label. The others keep their rank, and wait for a second opinion."""
     order = stored.order.copy()

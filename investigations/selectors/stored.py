@@ -1,19 +1,23 @@
 """Opening stored tables, runs and rankings. They never change, so the most recent ones stay open."""
 
-from functools import lru_cache
+import gc
+from pathlib import Path
 
 from investigations import files
 from investigations.models import LinkSet, Ranking, Reading, Run
 from investigations.pipeline import StoredRanking, StoredRun
 from investigations.tables import StoredTable
+from investigations.tables.kept import kept, let_go
 
 # An open run of a million leads holds a few hundred megabytes of columns.
 OPEN_RUNS = 6
 
+_opened: set[Path] = set()
 
-@lru_cache(maxsize=4 * OPEN_RUNS)
+
+@kept(4 * OPEN_RUNS)
 def stored_table(folder: str) -> StoredTable:
-    return StoredTable(files.local(folder))
+    return StoredTable(_open(folder))
 
 
 def stored_run(run: Run) -> StoredRun:
@@ -31,18 +35,29 @@ def run_readings(run: Run) -> dict[str, Reading]:
 
 def close_all() -> None:
     """Whatever was read from an open file counts towards the process's memory."""
-    for opened in (stored_table, _open_run, _open_ranking):
-        opened.cache_clear()
+    _opened.clear()
+    let_go()
 
 
-@lru_cache(maxsize=OPEN_RUNS)
+def close_deleted() -> None:
+    if not all(path.exists() for path in list(_opened)):
+        close_all()
+        gc.collect()  # A page that was drawn from them is a cycle, which an idle process might never collect.
+
+
+def _open(folder: str) -> Path:
+    _opened.add(path := files.local(folder))
+    return path
+
+
+@kept(OPEN_RUNS)
 def _open_run(folder: str) -> StoredRun:
     link_sets = {
         link_set.name: files.local(link_set.folder) for link_set in LinkSet.objects.filter(runs__folder=folder)
     }
-    return StoredRun(files.local(folder), link_sets)
+    return StoredRun(_open(folder), link_sets)
 
 
-@lru_cache(maxsize=OPEN_RUNS)
+@kept(OPEN_RUNS)
 def _open_ranking(folder: str, run_folder: str) -> StoredRanking:
     return StoredRanking(files.local(folder), _open_run(run_folder))

@@ -21,6 +21,7 @@ from investigations.errors import Invalid
 from investigations.models import Dataset, Job, LinkSet, Membership, Ranking, Reading, Role, Run, Verdict
 from investigations.selectors import datasets, recipes
 from investigations.selectors.jobs import unfinished_jobs
+from investigations.selectors.stored import close_deleted
 from investigations.services import activity, jobs
 from investigations.tables import ReadOptions
 from investigations.tables.limits import size_in_words
@@ -193,3 +194,4 @@ def _remove(member: Membership, doomed: list[Dataset]) -> None:
     for row in gone:
         transaction.on_commit(partial(files.delete, row.folder))
         row.delete()
+    transaction.on_commit(close_deleted)

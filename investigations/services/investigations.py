@@ -7,6 +7,7 @@ from django.db import transaction
 from investigations import access, files
 from investigations.errors import Invalid
 from investigations.models import Investigation, Job, Membership, Role, User
+from investigations.selectors import stored
 from investigations.services import activity, jobs
 
 LONGEST_NAME, LONGEST_GUIDE = 200, 5000
@@ -63,6 +64,7 @@ def delete(member: Membership, name: str) -> None:
     # First, so that no worker adds a row between the deletion of one table's rows and the next's.
     access.owned(member, Job).update(state=Job.State.CANCELLED)
     transaction.on_commit(partial(files.delete_investigation, investigation.id))
+    transaction.on_commit(stored.close_deleted)
     investigation.delete()
 
 

@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from investigations.tables.arrays import Integers, Mask, to_arrow, to_mask
 from investigations.tables.distinct import plain_text
+from investigations.tables.kept import kept
 from investigations.tables.scan import Scan
 from investigations.tables.search import matching_rows
 from investigations.tables.stored import StoredTable
@@ -63,7 +63,7 @@ def _found(table: StoredTable, query: RowQuery, deadline: float = math.inf) -> I
     return np.flatnonzero(wanted) if remarked is None else remarked[wanted[remarked]]
 
 
-@lru_cache(maxsize=KEPT_SCANS)
+@kept(KEPT_SCANS)
 def _searching(table: StoredTable, search: str, column: str | None, value: str) -> Scan[Mask, Mask]:
     def search_in(part: slice) -> Mask:
         wanted = matching_rows(table.search_text[part], search)
@@ -76,7 +76,7 @@ def _searching(table: StoredTable, search: str, column: str | None, value: str) 
     return Scan("Searching", table.parts, search_in, lambda masks: np.concatenate([np.empty(0, np.bool_), *masks]))
 
 
-@lru_cache(maxsize=KEPT_SCANS)
+@kept(KEPT_SCANS)
 def _sorting(table: StoredTable, query: RowQuery, count: int) -> Scan[pa.Table, Integers]:
     """The first `count` rows in order. Picking them from each part is far cheaper than sorting the column."""
     column, found = table.column(query.sort or ""), _found(table, query)

@@ -11,7 +11,8 @@ function send(form, file) {
   const stop = element("button", { type: "button", className: "quiet small", textContent: "Stop" });
   const heading = element("div", { className: "spread" });
   const item = element("li", { className: "stack tight" });
-  heading.append(element("span", { textContent: `Uploading ${file.name}` }), stop);
+  const doing = element("span", { textContent: `Uploading ${file.name}` });
+  heading.append(doing, stop);
   item.append(heading, bar);
   form.querySelector("ul").append(item);
   const fail = (text) => item.replaceChildren(element("p", { className: "notice error", role: "alert", textContent: text }));
@@ -27,7 +28,10 @@ function send(form, file) {
   request.setRequestHeader("HX-Request", "true");
   request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
   // Once it has all been sent, stopping would only hide an upload that goes through.
-  request.upload.onload = () => stop.remove();
+  request.upload.onload = () => {
+    stop.remove();
+    doing.textContent = `Storing ${file.name}…`;
+  };
   stop.onclick = () => request.abort();
   request.onabort = () => item.remove();
   request.onerror = () => fail(`${file.name} was not uploaded. ${OFFLINE}`);
@@ -67,5 +71,12 @@ for (const form of document.querySelectorAll("form.upload")) {
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 addEventListener("beforeunload", (event) => sending && event.preventDefault());
 
-document.querySelector("th[aria-sort]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// After a long sort the table comes later than the page.
+function showSorted() {
+  const heading = document.querySelector("th[aria-sort]");
+  if (heading) heading.scrollIntoView({ block: "nearest", inline: "center" });
+  else document.addEventListener("htmx:after:settle", showSorted, { once: true });
+}
+
+showSorted();
 document.querySelector("tr[aria-current] th")?.scrollIntoView({ block: "center" });

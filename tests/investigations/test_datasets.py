@@ -1,7 +1,10 @@
 """Uploading, correcting, replacing, browsing and deleting files, through the pages and the API."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from investigations import files
 from investigations.models import Activity, Dataset, Job, Ranking
@@ -131,6 +134,18 @@ def test_rows_are_sorted_and_paged_and_a_cursor_ends_with_its_reading(team, uplo
     assert team.reporter.api("GET", first["next"]).status_code == 400
 
 
+def test_a_job_that_waits_behind_no_other_says_that_no_worker_has_it(team):
+    team.reporter.post("files/", {"purpose": "other", "file": [file(), file(name="roll.csv")]})
+    long_ago = timezone.now() - timedelta(minutes=1)
+    Job.objects.update(created_at=long_ago)
+    assert team.reporter.get("files/").text.count("No worker has taken this up") == 2
+    first = Job.objects.filter(pk=Job.objects.first().pk)
+    first.update(state="running", seen_at=timezone.now())
+    assert "No worker" not in team.reporter.get("files/").text
+    first.update(seen_at=long_ago)
+    assert team.reporter.get("files/").text.count("No worker has taken this up") == 1
+
+
 def test_a_long_search_shows_a_bar_and_no_count_until_it_ends(team, upload, monkeypatch):
     monkeypatch.setattr(stored, "BATCH_BYTES", 1)
     monkeypatch.setattr(dataset_rows, "PAGE_SECONDS", 0)
@@ -139,8 +154,7 @@ def test_a_long_search_shows_a_bar_and_no_count_until_it_ends(team, upload, monk
     first = team.reporter.get(address).text
     assert '<progress value="0.333"' in first and "No rows here" not in first and "of 3 rows" not in first
     assert '<progress value="0.667"' in team.reporter.get(address, headers={"HX-Request": "true"}).text
-    assert team.reporter.get(address, headers={"HX-Request": "true"}).headers["HX-Refresh"] == "true"
-    last = team.reporter.get(address).text
+    last = team.reporter.get(address, headers={"HX-Request": "true"}).text
     assert "Uma Weiss" in last and "1 of 3 rows" in last and "<progress" not in last
 
 

@@ -1,9 +1,14 @@
 """Starting and deleting an investigation, and the log."""
 
+from pathlib import Path
+
 import pytest
 
 from investigations import files
+from investigations.jobs import clearing
 from investigations.models import Activity, Investigation, Label
+
+MAPPED = Path("/proc/self/maps")
 
 
 def test_whoever_starts_an_investigation_is_its_only_member(team):
@@ -23,6 +28,22 @@ def test_deleting_asks_for_the_name_and_removes_the_files(example, django_captur
         example.editor.post("settings/delete/", {"name": "Rentals"})
     assert not [folder for folder in files.stored_folders() if str(example.id) in folder]
     assert not (Investigation.objects.exists() or Label.objects.exists() or Activity.objects.exists())
+
+
+@pytest.mark.skipif(not MAPPED.exists(), reason="Only Linux lists them.")
+@pytest.mark.parametrize("by_this_process", [True, False])
+def test_deleted_files_are_not_held_open(example, django_capture_on_commit_callbacks, by_this_process):
+    dataset = example.editor.api("GET", "datasets/").json()["results"][0]["id"]
+    for address in ("review/", "review/?sort=tails", "matches/", f"files/{dataset}/rows/?search=a&sort=1"):
+        assert example.editor.get(address).status_code == 200
+    assert str(example.id) in MAPPED.read_text()
+    if by_this_process:
+        with django_capture_on_commit_callbacks(execute=True):
+            example.editor.post("settings/delete/", {"name": "Rentals"})
+    else:
+        files.delete_investigation(example.id)
+        clearing.clear_this_machine()
+    assert str(example.id) not in MAPPED.read_text()
 
 
 def test_the_log_says_who_did_what_and_cannot_be_edited(team):
