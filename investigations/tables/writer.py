@@ -53,9 +53,10 @@ def write_table(
 
 def _batches(parts: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[list[pa.Array]]:
     for part in parts:
-        step = max(1, BATCH_CELLS // part.num_columns)
-        for start in range(0, part.num_rows, step):
-            yield from (batch.columns for batch in pa.table(part).slice(start, step).combine_chunks().to_batches())
+        table = part if isinstance(part, pa.Table) else pa.Table.from_batches([part])
+        step = max(1, BATCH_CELLS // table.num_columns)
+        for start in range(0, table.num_rows, step):
+            yield from (batch.columns for batch in table.slice(start, step).combine_chunks().to_batches())
 
 
 def _csv_lines(columns: list[pa.Array]) -> bytes:

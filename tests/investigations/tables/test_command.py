@@ -39,9 +39,10 @@ def test_a_refusal_is_a_message(roll, option, words):
     assert done.exit_code and words in done.stderr and not done.stdout
 
 
-def test_getting_the_cells_imports_nothing_heavy(roll):
+def test_reading_and_writing_cells_imports_nothing_heavy(roll):
     code = (
-        "import sys; from investigations.tables import read_table; read_table(sys.argv[1]).cells; print(*sys.modules)"
+        "import io, sys; from investigations.tables import read_table, write_table;"
+        "write_table(read_table(sys.argv[1]).cells, io.BytesIO()); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", code, roll], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "django", "duckdb", "fastexcel"} & set(modules.split())

@@ -105,6 +105,12 @@ def test_search_takes_words_in_any_order_case_and_accent(tables, frame, search, 
     assert (page.total, page.rows.tolist()) == (len(expected), expected[:20])
 
 
+@pytest.mark.parametrize("name", ["lot", "owner", "sold"])
+def test_a_sort_copes_with_parts_in_which_the_search_found_nothing(tables, frame, name):
+    row = int(frame["value"].idxmax())
+    assert browse(tables[1], RowQuery(search=str(frame["value"][row]), sort=name)).rows.tolist() == [row]
+
+
 def test_a_search_and_a_sort_that_run_out_of_time_go_on_where_they_stopped(tables, frame):
     table, query, reports = StoredTable(tables[1].folder), RowQuery(search="munoz", sort="rooms"), []
     for _ in range(2 * len(table.parts)):
