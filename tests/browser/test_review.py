@@ -110,7 +110,6 @@ def test_two_reporters_at_once(newsroom, accessible):
     rafael.locator("#unsaved button").click()
     expect(rafael.locator("#unsaved")).to_be_hidden()
     rafael.unroute("**/hold/")
-    forgive(rafael, "ERR_INTERNET_DISCONNECTED", "status of 502", "status of 403")
 
     # His retrain does not reshuffle her queue.
     rafael.get_by_role("button", name="Retrain").click()
@@ -118,6 +117,8 @@ def test_two_reporters_at_once(newsroom, accessible):
     cora.keyboard.type("jj")
     shows(cora, leads[2])
     expect(cora.locator(".lead-head .stats")).to_contain_text(re.compile(r"Rank\s*3"))
+    # Last, since the browser may report a stopped request some time after it.
+    forgive(rafael, "ERR_INTERNET_DISCONNECTED", "status of 502", "status of 403")
 
 
 def test_the_editors_day(newsroom, accessible):
