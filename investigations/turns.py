@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # A lead that is slow to draw, as when its files must first come from a bucket, holds up no other for longer.
-PATIENCE_SECONDS = 0.3
+# It must outlast a busy team's queue, or turns would end just when they are needed.
+PATIENCE_SECONDS = 3
 
 _turn = threading.Lock()
 
